@@ -1,0 +1,1 @@
+"""The HTTP service, worker, web app, command line and client."""

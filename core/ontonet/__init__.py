@@ -1,0 +1,1 @@
+"""Grow small, accurate, readable neural networks from tables."""
