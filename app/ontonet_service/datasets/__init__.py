@@ -1,0 +1,1 @@
+"""Uploaded tables, kept in the database as Parquet."""

@@ -1,0 +1,1 @@
+"""Fitted models: storing, predicting, explaining and exporting."""

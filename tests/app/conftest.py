@@ -1,0 +1,32 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from ontonet_service.application import create_app
+from ontonet_service.database import Database
+from ontonet_service.settings import Settings
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    """An empty database of each kind. A test narrows it with `parametrize(..., indirect=True)`."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/ontonet.db"
+    return request.getfixturevalue("postgres").create_database()
+
+
+@pytest.fixture
+def database(database_url):
+    database = Database.open(database_url)
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def settings(database_url):
+    return Settings(database_url=database_url, slots=0)
+
+
+@pytest.fixture
+def client(settings):
+    with TestClient(create_app(settings), base_url="http://127.0.0.1") as client:
+        yield client
