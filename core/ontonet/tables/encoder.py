@@ -1,0 +1,195 @@
+"""From raw columns to the matrices that a network reads. The encoder never sees the target."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ontonet.errors import InputError
+from ontonet.tables.document import from_document, to_document
+from ontonet.tables.expansion import Expansion
+from ontonet.tables.faults import LEFT_OUT, cells_at, left_out
+from ontonet.tables.inputs import GAP, INPUT_TYPES, UNSEEN, Codes, Input, Source
+from ontonet.tables.kinds import Kind
+from ontonet.tables.planning import plan_column
+from ontonet.tables.table import Table, listed
+
+BLOCK_CELLS = 16_000  # rows are encoded in blocks whose temporaries stay in cache
+SHORTEST_BLOCK = 1_024  # rows; shorter blocks cost more in calls than they save
+FEW_ROWS = 8  # up to here, records are encoded without making a table of them
+_ORDER = {kind: position for position, kind in enumerate(INPUT_TYPES.values())}
+
+
+class Encoded(NamedTuple):
+    values: NDArray[Any]  # [inputs, rows]
+    codes: NDArray[np.int32]  # [coded columns, rows]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    sources: tuple[Source, ...]  # the columns used, in the table's order
+    inputs: tuple[Input, ...]  # one for each row of `values`: numbers, cycles, missing flags, then indicators
+    codes: tuple[Codes, ...] = ()  # one for each row of `codes`
+    notes: tuple[str, ...] = field(default=(), compare=False)  # from fitting; not stored
+
+    @classmethod
+    def fit(
+        cls,
+        table: Table,
+        columns: Iterable[str] | None = None,
+        clip: bool = True,
+        *,
+        forced: Collection[str] = (),
+    ) -> Self:
+        """Plan inputs for `columns`, leaving out constants and, unless `forced`, ids and free text."""
+        if not table.n_rows:
+            raise InputError("The table has no rows.")
+        plans, notes = [], []
+        for name in table.names if columns is None else columns:
+            column = table[name]
+            if column.kind in LEFT_OUT and name not in forced:
+                notes.append(left_out(name, LEFT_OUT[column.kind]))
+                continue
+            plan = plan_column(column, clip)
+            if plan.inputs:
+                plans.append(plan)
+            else:
+                notes.append(left_out(name, "it is empty" if column.gaps().all() else "it is constant"))
+            if plan.note:
+                notes.append(plan.note)
+        inputs = sorted((each for plan in plans for each in plan.inputs), key=lambda each: _ORDER[type(each)])
+        codes = tuple(plan.codes for plan in plans if plan.codes)
+        return cls(tuple(plan.source for plan in plans), tuple(inputs), codes, tuple(notes))
+
+    @classmethod
+    def from_dict(cls, document: object) -> Self:
+        """Rebuild an encoder from untrusted JSON data, or raise InputError."""
+        return cls(*from_document(document))
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_document(self.sources, self.inputs, self.codes)
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """The columns needed, in order, and how each is read."""
+        return {source.name: source.kind for source in self.sources}
+
+    @cached_property
+    def source(self) -> Mapping[str, Source]:
+        return {source.name: source for source in self.sources}
+
+    def encode(
+        self, table: Table, dtype: DTypeLike = np.float64, *, rows: NDArray[np.intp] | None = None
+    ) -> Encoded:
+        """Encode all rows, or those at the positions `rows`. Columns are matched by name."""
+        if absent := [name for name in self.kinds if name not in table]:
+            raise InputError(f"The model needs the column{'s' * (len(absent) > 1)} {listed(absent, 10)}.")
+        expansion, warnings = self._expansion, list[str]()
+        numbers = [_numbers(source, table, warnings) for source in expansion.numeric]
+        positions = [_positions(source, table) for source in expansion.categorical]
+        n_rows = table.n_rows if rows is None else len(rows)
+        values = np.empty((len(self.inputs), n_rows), dtype)
+        codes = np.empty((len(self.codes), n_rows), np.int32)
+        unusual: set[str] = set()
+        step = max(SHORTEST_BLOCK, BLOCK_CELLS // max(1, len(numbers)))
+        for start in range(0, n_rows, step):
+            block = slice(start, min(start + step, n_rows))
+            picked, width = block if rows is None else rows[block], block.stop - start
+            unusual |= expansion.fill(
+                np.array([column[picked] for column in numbers], np.float64).reshape(-1, width),
+                np.array([column[picked] for column in positions], np.int32).reshape(-1, width),
+                values[:, block],
+                codes[:, block],
+            )
+        for source, column in zip(
+            expansion.numeric + expansion.categorical, numbers + positions, strict=True
+        ):
+            if source.name in unusual:
+                warnings += _warnings(source, column, table, np.arange(n_rows) if rows is None else rows)
+        return Encoded(values, codes, warnings)
+
+    def encode_rows(self, rows: Sequence[Mapping[str, object]]) -> Encoded:
+        """The same as `encode(Table.from_rows(rows))`, and much quicker for a few ordinary rows."""
+        if 0 < len(rows) <= FEW_ROWS and (encoded := self._encode_ordinary(rows)):
+            return encoded
+        table = Table.from_rows(rows, only=self.kinds)  # other keys may hold anything
+        if not (rows and self.sources):
+            return Encoded(
+                np.empty((len(self.inputs), len(rows))), np.empty((len(self.codes), len(rows)), np.int32), []
+            )
+        return self.encode(table)
+
+    def _encode_ordinary(self, rows: Sequence[Mapping[str, Any]]) -> Encoded | None:
+        """None if the rows call for a message, which is left to the general path."""
+        expansion, n_rows = self._expansion, len(rows)
+        try:
+            numbers = [
+                cell if type(cell := row[source.name]) is float else source.number_of(cell)
+                for source in expansion.numeric
+                for row in rows
+            ]
+            positions = [
+                source.position_of(row[source.name]) for source in expansion.categorical for row in rows
+            ]
+        except (KeyError, TypeError, ValueError):
+            return None
+        if None in numbers:
+            return None
+        values = np.empty((len(self.inputs), n_rows))
+        codes = np.empty((len(self.codes), n_rows), np.int32)
+        unusual = expansion.fill(
+            np.array(numbers, np.float64).reshape(-1, n_rows),
+            np.array(positions, np.int32).reshape(-1, n_rows),
+            values,
+            codes,
+        )
+        return None if unusual else Encoded(values, codes, [])
+
+    @cached_property
+    def _expansion(self) -> Expansion:
+        return Expansion(self.sources, self.inputs, self.codes)
+
+
+def _numbers(source: Source, table: Table, warnings: list[str]) -> NDArray[Any]:
+    column = table[source.name]
+    if source.kind == "date":
+        values, unreadable = column.read_days(source.day_first)
+    elif column.cells is None and column.data.dtype.kind != "M":
+        return column.data
+    else:
+        values, unreadable = column.read_numbers(source.grouping)
+    if len(unreadable):
+        what = "dates such as 2024-01-31" if source.kind == "date" else "numbers"
+        message = f"Column {source.name!r} should hold {what}, but has {cells_at(column, unreadable)}."
+        if not source.had_words:
+            raise InputError(message)
+        warnings.append(f"{message} These count as missing.")
+    return values
+
+
+def _positions(source: Source, table: Table) -> NDArray[np.int32]:
+    column = table[source.name].as_cells()
+    return column.per_row(map(source.position_of, column.cells or ()), GAP, np.int32)
+
+
+def _warnings(source: Source, read: NDArray[Any], table: Table, rows: NDArray[np.intp]) -> list[str]:
+    name, read = source.name, read[rows]
+    if source.kind == "categorical":
+        gaps, odd = read == GAP, read == UNSEEN
+        oddity = "Column {!r} has levels that training never saw: {}. They get a neutral value."
+    else:
+        low, high = source.plausible
+        gaps, odd = np.isnan(read), (read < np.float64(low)) | (read > np.float64(high))
+        oddity = "Column {!r} has values far outside the range seen in training: {}."
+    warnings = [oddity.format(name, cells_at(table[name], rows[odd]))] if odd.any() else []
+    if gaps.any() and not source.had_gaps:
+        warnings.append(
+            f"Column {name!r} has blanks, which it never had in training. They get a neutral value."
+        )
+    elif gaps.all():
+        warnings.append(f"Column {name!r} is blank throughout. It gets a neutral value.")
+    return warnings
