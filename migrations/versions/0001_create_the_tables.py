@@ -21,6 +21,16 @@ def upgrade():
         sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
     )
     op.create_table(
+        "keys",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("predict_only", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_keys")),
+        sa.UniqueConstraint("digest", name=op.f("uq_keys_digest")),
+    )
+    op.create_table(
         "models",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -31,13 +41,20 @@ def upgrade():
         sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
     )
     op.create_table(
+        "sign_ins",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("key_digest", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sign_ins")),
+    )
+    op.create_table(
         "workers",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
         sa.Column("pid", sa.Integer(), nullable=False),
         sa.Column("slots", sa.Integer(), nullable=False),
-        sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_workers")),
     )
     op.create_table(
@@ -81,6 +98,21 @@ def upgrade():
         batch_op.create_index(batch_op.f("ix_jobs_state_id"), ["state", "id"], unique=False)
 
     op.create_table(
+        "names",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("last_version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_names_model_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_names")),
+        sa.UniqueConstraint("name", name=op.f("uq_names_name")),
+    )
+    with op.batch_alter_table("names", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_names_model_id"), ["model_id"], unique=False)
+
+    op.create_table(
         "job_events",
         sa.Column("job_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
@@ -91,6 +123,23 @@ def upgrade():
         ),
         sa.PrimaryKeyConstraint("job_id", "number", name=op.f("pk_job_events")),
     )
+    op.create_table(
+        "name_versions",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["models.id"], name=op.f("fk_name_versions_model_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["name"], ["names.name"], name=op.f("fk_name_versions_name"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("name", "version", name=op.f("pk_name_versions")),
+    )
+    with op.batch_alter_table("name_versions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_name_versions_model_id"), ["model_id"], unique=False)
+
     op.create_table(
         "runs",
         sa.Column("job_id", sa.Text(), nullable=False),
@@ -103,6 +152,7 @@ def upgrade():
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("ticket", sa.Text(), nullable=True),
+        sa.Column("priority", sa.Integer(), nullable=True),
         sa.Column("worker_id", sa.Text(), nullable=True),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("n_crashes", sa.Integer(), nullable=False),
@@ -112,4 +162,5 @@ def upgrade():
         sa.PrimaryKeyConstraint("job_id", "number", name=op.f("pk_runs")),
     )
     with op.batch_alter_table("runs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_runs_state_priority"), ["state", "priority"], unique=False)
         batch_op.create_index(batch_op.f("ix_runs_ticket"), ["ticket"], unique=False)
