@@ -1,18 +1,30 @@
 """The running service, as its routes see it."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, TypeVar
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
+from prometheus_client import CollectorRegistry
 
 from ontonet_service.database import Database
 from ontonet_service.settings import Settings
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Service:
     settings: Settings
     database: Database
+    metrics: CollectorRegistry = field(default_factory=CollectorRegistry)
+    _cores: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(max(2, os.cpu_count() or 1)))
+
+    async def compute(self, work: Callable[[], Result]) -> Result:
+        """Heavy work takes turns, so that it neither piles up in memory nor takes quick requests' threads."""
+        return await to_thread.run_sync(work, limiter=self._cores)
 
 
 async def current_service(request: Request) -> Service:

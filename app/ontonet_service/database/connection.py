@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic_core import to_json
 from sqlalchemy import URL, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlalchemy.orm import Session, sessionmaker
 
 from ontonet.errors import InputError
@@ -29,7 +29,12 @@ class Database:
         from ontonet_service.database.migration import migrate
 
         database = cls(url)
-        migrate(database.engine)
+        try:
+            migrate(database.engine)
+        except DatabaseError as error:
+            database.close()
+            cause = str(error.orig).partition("\n")[0]
+            raise InputError(f"Cannot open the database {database.url.set(query={})}: {cause}") from error
         return database
 
     def transaction(self) -> AbstractContextManager[Session]:

@@ -10,9 +10,10 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import IntegrityError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from ontonet.errors import InputError
 from ontonet_service.errors import Refusal
@@ -37,19 +38,6 @@ class Problem(BaseModel):
     errors: list[Fault] = Field([], description="One entry for each invalid field of the request.")
 
 
-# For the OpenAPI document: any call may answer with a problem.
-PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
-    status: {
-        "description": description,
-        "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
-    }
-    for status, description in {
-        "4XX": "The request is refused",
-        "5XX": "The service cannot answer now",
-    }.items()
-}
-
-
 def problem(
     status: int, detail: str, faults: Sequence[Fault] = (), headers: Mapping[str, str] | None = None
 ) -> Response:
@@ -72,6 +60,10 @@ def problem_for(error: Exception) -> Response:
             return problem(422, "; ".join(f"{fault.field}: {fault.message}" for fault in faults), faults)
         case HTTPException() if not is_disk_full(error):
             return problem(error.status_code, str(error.detail), headers=error.headers)
+        case ClientDisconnect():
+            return problem(400, "The caller hung up before the whole body had arrived.")
+        case IntegrityError():
+            return problem(409, "Another request changed the same thing at the same moment. Try again.")
     log.error("request failed", exc_info=error)
     if is_disk_full(error):
         return problem(507, "The disk is full, so nothing was stored. Free some space and try again.")
@@ -96,11 +88,13 @@ def invalid_body(error: ValidationError) -> RequestValidationError:
 
 
 def answer_with_problems(app: FastAPI) -> None:
+    """Replaces FastAPI's own replies. Every other error reaches the outermost middleware."""
+
     async def handle(_: Request, error: Exception) -> Response:
         return problem_for(error)
 
-    for kind in (Refusal, InputError, RequestValidationError, HTTPException, OperationalError, Exception):
-        app.add_exception_handler(kind, handle)
+    app.add_exception_handler(RequestValidationError, handle)
+    app.add_exception_handler(HTTPException, handle)
 
 
 def _fault(entry: Mapping[str, Any]) -> Fault:

@@ -1,0 +1,1 @@
+"""Who may call: host and origin checks, keys, and browser sign-in."""

@@ -1,0 +1,1 @@
+"""Names with versions, so that callers keep one address while the model behind it changes."""
