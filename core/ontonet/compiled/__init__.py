@@ -1,0 +1,1 @@
+"""The fast path: each transfer function's formula, compiled by numba into a vectorised kernel."""

@@ -1,0 +1,132 @@
+"""Many nodes packed into a few arrays, and the loops that run them on blocks of rows."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import intp
+
+from ontonet.arrays import Flags, Floats, Integers
+from ontonet.compiled.jit import kernel, part
+from ontonet.compiled.node_kernel import BLOCK, call
+from ontonet.network import Node
+from ontonet.transfer import TransferFunction
+
+
+class Nodes(NamedTuple):
+    """A term is one input of one node. Weights and settings are as wide as the pool's widest function needs."""
+
+    kinds: Integers  # [nodes] places in the pool
+    sizes: Integers  # [nodes] numbers of terms
+    settings: Floats  # [nodes, settings]
+    inputs: Integers  # [terms]
+    weights: Floats  # [terms, weights]
+
+    @property
+    def n(self) -> int:
+        return len(self.kinds)
+
+    @property
+    def owners(self) -> Integers:
+        """[terms] the node of each term."""
+        return np.arange(self.n).repeat(self.sizes)
+
+    def take(self, chosen: Integers) -> "Nodes":
+        sizes = self.sizes[chosen]
+        shifts = self.sizes.cumsum()[chosen] - sizes.cumsum()
+        terms = shifts.repeat(sizes)
+        terms += np.arange(len(terms))
+        return Nodes(
+            self.kinds[chosen], sizes, self.settings[chosen], self.inputs[terms], self.weights[terms]
+        )
+
+    def keep_terms(self, kept: Flags) -> "Nodes":
+        sizes = np.bincount(self.owners[kept], minlength=self.n)
+        return Nodes(self.kinds, sizes, self.settings, self.inputs[kept], self.weights[kept])
+
+    def join(self, *others: "Nodes") -> "Nodes":
+        return Nodes(*map(np.concatenate, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+
+
+def pack(nodes: Sequence[Node], pool: Sequence[TransferFunction], dtype: Any) -> Nodes:
+    sizes = np.array([len(node.inputs) for node in nodes], np.intp)
+    settings = np.zeros((len(nodes), max(len(function.per_node) for function in pool)), dtype)
+    weights = np.zeros((sizes.sum(), max(len(function.per_input) for function in pool)), dtype)
+    for node, row, end in zip(nodes, settings, sizes.cumsum(), strict=True):
+        row[: len(node.settings)] = node.settings
+        weights[end - len(node.inputs) : end, : node.weights.shape[1]] = node.weights
+    inputs = np.concatenate([np.empty(0, np.intp), *(node.inputs for node in nodes)])
+    return Nodes(
+        np.array([pool.index(node.function) for node in nodes], np.intp), sizes, settings, inputs, weights
+    )
+
+
+def unpack(nodes: Nodes, pool: Sequence[TransferFunction]) -> tuple[Node, ...]:
+    weights, settings, ends = nodes.weights.astype(float), nodes.settings.astype(float), nodes.sizes.cumsum()
+    return tuple(
+        Node(
+            f,
+            nodes.inputs[end - size : end],
+            weights[end - size : end, : len(f.per_input)],
+            row[: len(f.per_node)],
+        )
+        for f, size, end, row in zip(
+            [pool[kind] for kind in nodes.kinds], nodes.sizes, ends, settings, strict=True
+        )
+    )
+
+
+def aligned(shape: tuple[int, ...], dtype: Any = np.float32) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size, item = int(np.multiply.reduce(shape)), np.dtype(dtype).itemsize
+    room = np.zeros(size + 64 // item, dtype)
+    start = -room.__array_interface__["data"][0] % 64 // item
+    return room[start : start + size].reshape(shape)
+
+
+@part
+def place(array: Any, row: int) -> int:
+    return intp(array.ctypes.data) + row * array.strides[0]  # type: ignore[no-any-return]
+
+
+@part
+def run(kernels: Integers, nodes: Nodes, node: int, term: int, signals: Floats, value: int, memo: int,
+        weight_slopes: int, setting_slopes: int) -> None:  # fmt: skip
+    """One node on signals [any, BLOCK]. The last four are addresses: see `node_kernel`."""
+    weights = nodes.weights
+    call(
+        kernels[nodes.kinds[node]],
+        (place(signals, 0), place(nodes.inputs, term), nodes.sizes[node], place(weights, term), weights.shape[1],
+         place(nodes.settings, node), value, memo, weight_slopes, setting_slopes),
+    )  # fmt: skip
+
+
+@kernel
+def fill_values(
+    kernels: Integers, nodes: Nodes, x: Floats, signals: Floats, memo: Floats, out: Floats
+) -> None:
+    """out [nodes, rows] from x [inputs, rows], where the rows fill whole blocks."""
+    for start in range(0, x.shape[1], BLOCK):
+        load_block(x, start, signals)
+        term = intp(0)
+        for node in range(len(nodes.kinds)):
+            run(
+                kernels,
+                nodes,
+                node,
+                term,
+                signals,
+                place(out, node) + start * out.itemsize,
+                place(memo, 0),
+                intp(0),
+                intp(0),
+            )
+            term += nodes.sizes[node]
+
+
+@part
+def load_block(x: Floats, start: int, block: Floats) -> None:
+    for j in range(len(x)):
+        source, target = x[j, start : start + BLOCK], block[j]
+        for i in range(len(source)):
+            target[i] = source[i]

@@ -1,0 +1,48 @@
+"""A fitted network on a large batch, in float64."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numba import intp
+
+from ontonet.arrays import Floats, Integers
+from ontonet.compiled.jit import kernel
+from ontonet.compiled.node_kernel import BLOCK, kernel_address
+from ontonet.compiled.nodes import Nodes, aligned, load_block, pack, place, run
+
+if TYPE_CHECKING:
+    from ontonet.network import Network
+
+
+def weighted_signals(network: "Network", values: Floats) -> Floats:
+    """[outputs, rows]: the network's weights times its signals."""
+    pool = list(dict.fromkeys(node.function for node in network.nodes))
+    kernels = np.array([kernel_address(function, training=False) for function in pool])
+    scores = np.empty((network.n_outputs, values.shape[1]))
+    signals, sums = aligned((len(network.weights), BLOCK), float), aligned((network.n_outputs, BLOCK), float)
+    nodes, weights = pack(network.nodes, pool, float), np.ascontiguousarray(network.weights, float)
+    _predict(kernels, nodes, weights, np.ascontiguousarray(values, float), signals, sums, scores)
+    return scores
+
+
+@kernel
+def _predict(
+    kernels: Integers, nodes: Nodes, weights: Floats, x: Floats, signals: Floats, sums: Floats, scores: Floats
+) -> None:
+    for start in range(0, x.shape[1], BLOCK):
+        load_block(x, start, signals)
+        term = intp(0)
+        for node in range(len(nodes.kinds)):
+            run(kernels, nodes, node, term, signals, place(signals, len(x) + node), intp(0), intp(0), intp(0))
+            term += nodes.sizes[node]
+        for k in range(len(sums)):
+            total, out = sums[k], scores[k, start : start + BLOCK]
+            for i in range(BLOCK):
+                total[i] = 0
+            for j in range(len(weights)):
+                weight, signal = weights[j, k], signals[j]
+                if weight != 0:
+                    for i in range(BLOCK):
+                        total[i] += weight * signal[i]
+            for i in range(len(out)):
+                out[i] = total[i]

@@ -1,0 +1,225 @@
+"""Searches for boxes edge by edge, on histograms of the loss's slopes, like single paths of a tree."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import float32, intp, uintp
+
+from ontonet.arrays import Floats, Integers
+from ontonet.compiled.jit import kernel, part
+from ontonet.training.rows import Rows
+
+BINS = 256
+GRID_ROWS = 8192  # enough to place the bins
+
+
+class Grid(NamedTuple):
+    """Each input's bins, one input after another. It never sees the target, so all folds share it."""
+
+    starts: Integers  # [inputs + 1] each input's first bin
+    levels: Floats  # [bins] a value in each bin
+    cuts: Floats  # [bins] each bin's upper border
+    common: Integers  # [inputs] the fullest bin, whose rows are not listed: it gets what the others leave
+
+
+def grid_of(x: Floats) -> Grid:
+    ordered = np.sort(x[:, :: max(1, x.shape[1] // GRID_ROWS) | 1], axis=1)
+    room = len(x) * BINS
+    grid = Grid(np.zeros(len(x) + 1, np.intp), *np.empty((2, room), np.float32), np.zeros(len(x), np.intp))
+    _place_bins(ordered, x.min(axis=1), x.max(axis=1), grid)
+    return grid._replace(levels=grid.levels[: grid.starts[-1]], cuts=grid.cuts[: grid.starts[-1]])
+
+
+@kernel
+def _place_bins(ordered: Floats, lowest: Floats, highest: Floats, grid: Grid) -> None:
+    n, b = ordered.shape[1], 0
+    for f in range(len(ordered)):
+        values = ordered[f]
+        values[0], values[n - 1] = lowest[f], highest[f]  # a rare indicator may have missed the sample
+        distinct = 1
+        for i in range(1, n):
+            distinct += values[i] > values[i - 1]
+        least = 1 if distinct <= BINS else n // (BINS - 1) + 1
+        first, fullest = 0, 0
+        for i in range(1, n + 1):
+            if i == n or (values[i] > values[i - 1] and i - first >= least):
+                grid.levels[b] = values[(first + i - 1) // 2]
+                grid.cuts[b] = np.inf if i == n else (values[i] + values[i - 1]) / 2
+                if i - first > fullest:
+                    fullest, grid.common[f] = i - first, b
+                first, b = i, b + 1
+        grid.starts[f + 1] = b
+
+
+def binned(grid: Grid, rows: Rows) -> tuple[Integers, Integers]:
+    """Each row's bins but the common ones [rows, inputs], and how many those are [rows]."""
+    if "bins" not in rows.cache:
+        bins, counts = np.empty((rows.n, len(rows.x)), np.uint32), np.zeros(rows.n, np.uint32)
+        _fill_bins(grid, rows.x, bins, counts)
+        rows.cache["bins"] = bins, counts
+    return rows.cache["bins"]  # type: ignore[no-any-return]
+
+
+@kernel
+def _fill_bins(grid: Grid, x: Floats, bins: Integers, counts: Integers) -> None:
+    for start in range(0, len(bins), 256):
+        for f in range(len(x)):
+            first, size = uintp(grid.starts[f]), uintp(grid.starts[f + 1] - grid.starts[f])
+            for i in range(uintp(start), uintp(min(start + 256, len(bins)))):
+                b, left = first, size
+                while left > 1:
+                    half = left >> uintp(1)
+                    b += half * uintp(x[f, i] > grid.cuts[b + half - uintp(1)])
+                    left -= half
+                bins[i, counts[i]] = b
+                counts[i] += intp(b) != grid.common[f]
+
+
+class Search(NamedTuple):
+    x: Floats  # [inputs, rows]
+    bins: Integers
+    counts: Integers
+    slopes: Floats  # [outputs, rows]; the search uses them up
+    curvatures: Floats  # [outputs, rows]
+    members: Integers  # [rows] room for the rows in a box
+    histogram: Floats  # [bins, 2]
+
+
+@part
+def _narrow(search: Search, n: int, f: int, cut: float, above: bool) -> int:
+    members, x, kept = search.members, search.x[f], uintp(0)
+    for j in range(n):
+        members[kept] = members[j]
+        kept += uintp((x[members[j]] > cut) == above)
+    return intp(kept)  # type: ignore[no-any-return]
+
+
+@part
+def _best_edge(
+    grid: Grid, search: Search, n: int, output: int, allowed: Floats, most: int, ridge: float
+) -> tuple[int, int, bool, float]:
+    histogram, g, h = search.histogram, search.slopes[output], search.curvatures[output]
+    flat = histogram.reshape(histogram.size)
+    for b in range(len(flat)):
+        flat[b] = 0
+    total_g, total_h = float32(0), float32(0)
+    used = min(n, most)
+    first = intp(abs(allowed[0]) * 997) % (n - used + 1)
+    for row in search.members[first : first + used]:
+        slope, curvature, bins = g[row], h[row], search.bins[row]
+        total_g += slope
+        total_h += curvature
+        for j in range(search.counts[row]):
+            histogram[bins[j], 0] += slope
+            histogram[bins[j], 1] += curvature
+    best, found = float32(0), (-1, 0, False, float32(0))
+    for f in range(len(allowed)):
+        if allowed[f] < 0:
+            continue
+        common = grid.common[f]
+        for side in range(
+            2
+        ):  # inwards from each end as far as the common bin, whose sums are then not needed
+            part_g, part_h = float32(0), float32(0)
+            b, move = (grid.starts[f], 1) if side == 0 else (grid.starts[f + 1] - 1, -1)
+            while b != common:
+                part_g += histogram[uintp(b), 0]
+                part_h += histogram[uintp(b), 1]
+                rest_g, part_d, rest_d = total_g - part_g, part_h + ridge, total_h - part_h + ridge
+                near, far = part_g * part_g * rest_d, rest_g * rest_g * part_d
+                if near + far > best * part_d * rest_d and part_h > 0 and part_h < float32(0.9999) * total_h:
+                    best = float32(1.00001) * (near + far) / (part_d * rest_d)
+                    inside = near > far
+                    found = (f, b - side, inside == (side == 1), best)
+                b += move
+    return found
+
+
+@kernel
+def search_boxes(
+    grid: Grid,
+    search: Search,
+    outputs: Integers,
+    allowed: Floats,
+    paths: Integers,
+    given: Integers,
+    lengths: Integers,
+    most: int,
+    ridge: float,
+    shrink: float,
+) -> None:
+    """Extend each trial's path [edges, (input, bin, above)] from its `given` edges, and set its length."""
+    for trial in range(len(paths)):
+        path, n, length = paths[trial], len(search.members), given[trial]
+        for i in range(n):
+            search.members[i] = i
+        for e in range(length):
+            n = _narrow(search, n, path[e, 0], grid.cuts[path[e, 1]], path[e, 2] > 0)
+        g, h = search.slopes[outputs[trial]], search.curvatures[outputs[trial]]
+        while length < len(path) and n >= 8 and length < lengths[trial]:
+            f, b, above, _ = _best_edge(
+                grid, search, n, outputs[trial], allowed[trial, length], most, float32(ridge)
+            )
+            if f < 0:
+                break
+            above ^= length == 0 and trial % 4 == 2
+            path[length, 0], path[length, 1], path[length, 2] = f, b, above
+            length += 1
+            n = _narrow(search, n, f, grid.cuts[b], above)
+            total_g, total_h = float32(0), float32(ridge)
+            for row in search.members[:n]:
+                total_g += g[row]
+                total_h += h[row]
+            if length > 1:
+                for row in search.members[:n]:
+                    g[row] -= float32(shrink) * total_g / total_h * h[row]
+        lengths[trial] = length
+
+
+@kernel
+def place_edges(
+    grid: Grid,
+    sizes: Integers,
+    inputs: Integers,
+    edges: Floats,
+    parents: Integers,
+    keys: Floats,
+    paths: Integers,
+    given: Integers,
+) -> None:
+    """Start trials from some of the edges [terms, (threshold, slope)] of their parents."""
+    for trial in range(len(parents)):
+        first, length = parents[trial], 0
+        for e in range(min(sizes[trial], keys.shape[1])):
+            if keys[trial, e] < 0.75 and length < paths.shape[1] - 1:
+                f = inputs[first + e]
+                b = grid.starts[f]
+                while b < grid.starts[f + 1] - 2 and grid.levels[b + 1] < edges[first + e, 0]:
+                    b += 1
+                above = (edges[first + e, 1] > 0) != (keys[trial, e] < 0.1)
+                paths[trial, length, 0], paths[trial, length, 1], paths[trial, length, 2] = f, b, above
+                length += 1
+        given[trial] = length
+
+
+@kernel
+def list_boxes(
+    paths: Integers, given: Integers, lengths: Integers, sizes: Integers, edges: Integers
+) -> tuple[int, int]:
+    """Every new prefix of every path, less the edges that a later one makes idle."""
+    n_boxes = n_edges = 0
+    for trial in range(len(paths)):
+        path = paths[trial]
+        for length in range(max(given[trial], 1), lengths[trial] + 1):
+            first = n_edges
+            for e in range(length):
+                idle = False
+                for later in range(e + 1, length):
+                    idle |= path[later, 0] == path[e, 0] and path[later, 2] == path[e, 2]
+                if not idle:
+                    for column in range(3):
+                        edges[n_edges, column] = path[e, column]
+                    n_edges += 1
+            sizes[n_boxes] = n_edges - first
+            n_boxes += 1
+    return n_boxes, n_edges
