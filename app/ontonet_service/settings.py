@@ -3,7 +3,16 @@
 import os
 from typing import Annotated, Literal
 
-from pydantic import ByteSize, Field, NonNegativeInt, PositiveInt, SecretStr, field_validator
+from pydantic import (
+    ByteSize,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MB = 1000**2
@@ -27,6 +36,12 @@ class Settings(BaseSettings):
     """`sqlite:///PATH` or `postgresql://USER:PASSWORD@HOST/NAME`."""
     slots: NonNegativeInt = Field(default_factory=lambda: max(1, (os.cpu_count() or 1) // 2))
     """Fits that this process runs at once. With 0, a server leaves all fits to workers."""
+    turn_seconds: PositiveFloat = 10
+    """How long a fit keeps its slot before it gives way to newer jobs. It saves five checkpoints a turn."""
+    worker_timeout: float = Field(10, ge=1)
+    """Seconds of silence after which a worker is taken for dead, and its runs go to others."""
+    drain_seconds: NonNegativeFloat = 5
+    """How long fits may go on after SIGTERM, before they are handed to other workers."""
     demo: bool = False
     """On an empty database, train one example and print its progress."""
 
