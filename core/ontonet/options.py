@@ -1,7 +1,7 @@
 """The training options, defined once for Python, HTTP and the command line."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -13,6 +13,8 @@ Strategy = Literal["grow", "prune", "ontogenic", "cascade", "fixed", "elm"]
 Validation = Literal["auto", "stratified", "group", "time", "separate", "none"]
 RegressionLoss = Literal["squared", "huber", "quantile", "poisson"]
 ThresholdMetric = Literal["accuracy", "balanced_accuracy", "f1"]
+
+Schema = TypeVar("Schema", bound=BaseModel)
 
 MOST_NODES = 100_000
 NodeCount = Annotated[int, Field(ge=1, le=MOST_NODES)]
@@ -26,7 +28,7 @@ class TrainingOptions(BaseModel):
     task: Task | None = Field(None, description="Guessed from the target unless given.")
     effort: Effort = Field(
         "balanced",
-        description="fast: a quick network. balanced: one compact network. best: a committee merged into one.",
+        description="fast; balanced, one compact network; or best, a committee merged into one network.",
     )
     strategy: Strategy = Field("grow", description="How the network gets its nodes.")
     pool: list[str] | None = Field(
@@ -75,9 +77,7 @@ class TrainingOptions(BaseModel):
     group_column: str | None = Field(
         None, description="Rows that share a value here are held out together; it is not an input."
     )
-    time_column: str | None = Field(
-        None, description="The latest rows by this column are held out; it is an input only if included."
-    )
+    time_column: str | None = Field(None, description="The latest rows by this column are held out.")
     test_share: float = Field(
         0.0, ge=0, le=0.9, description="A share of rows that is set aside and used only for a final score."
     )
@@ -105,10 +105,18 @@ class TrainingOptions(BaseModel):
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Options from plain values, or an InputError that names each one at fault."""
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            raise InputError("; ".join(_complaints(error))) from None
+        return parse(cls, values)
+
+    @property
+    def implied_task(self) -> Task | None:
+        """The task, if it is given or some option exists for only one."""
+        for_classes = self.class_weight or self.threshold_metric
+        return self.task or ("regression" if self.loss else "classification" if for_classes else None)
+
+    @field_validator("pool", "include", "exclude", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
 
     @field_validator("pool", "node_counts")
     @classmethod
@@ -145,10 +153,8 @@ class TrainingOptions(BaseModel):
             yield f"ridge needs strategy 'elm', not strategy {self.strategy!r}"
         if self.quantile != 0.5 and self.loss != "quantile":
             yield f"quantile {self.quantile} needs loss 'quantile'"
-        if self.task:
-            yield from self.conflicts_with(self.task)
-        elif self.loss and (self.class_weight or self.threshold_metric):
-            yield from self.conflicts_with("regression")
+        if task := self.implied_task:
+            yield from self.conflicts_with(task)
         yield from self._validation_conflicts()
         for name in set(self.include or ()).intersection(self.exclude or ()):
             yield f"column {name!r} is in both include and exclude"
@@ -176,6 +182,13 @@ class TrainingOptions(BaseModel):
                 yield f"{name} needs validation {fitting!r}, not validation {self.validation!r}"
         if self.validation == "none" and self.threshold_metric:
             yield "threshold_metric is tuned on held-out rows, but validation 'none' holds none out"
+
+
+def parse(schema: type[Schema], values: Mapping[str, Any]) -> Schema:
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        raise InputError("; ".join(_complaints(error))) from None
 
 
 def _complaints(error: ValidationError) -> Iterator[str]:

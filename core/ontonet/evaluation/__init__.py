@@ -1,0 +1,1 @@
+"""Judging networks: targets, splits, metrics, leaks and comparisons."""

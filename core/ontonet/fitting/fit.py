@@ -1,0 +1,159 @@
+"""Encode, split, train, and wrap the outcome as a model."""
+
+import os
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from ontonet import training
+from ontonet.arrays import Integers
+from ontonet.evaluation.leaks import copies_of_target, repeated_share
+from ontonet.evaluation.scoring import weighting_of
+from ontonet.evaluation.targets import Target
+from ontonet.fitting.preparing import Preparation, encoder_for, prepare
+from ontonet.fitting.reporting import Evidence, TestRows
+from ontonet.model import Model
+from ontonet.model.deferred import Deferred
+from ontonet.options import TrainingOptions
+from ontonet.tables import Encoder, Table
+from ontonet.training import Fold, Monitor, Problem, fold_plan
+
+N_DESCRIBED_ROWS = 2_000  # enough to say what share of rows a node covers, to about one point
+SEEN_BEFORE = (
+    "The starting model may have been trained on some of the held-out rows; if so, the scores are too good."
+)
+
+
+def fit_table(
+    table: Table,
+    target: str,
+    options: TrainingOptions | None = None,
+    monitor: Monitor | None = None,
+    *,
+    validation_table: Table | None = None,
+    start: Model | None = None,
+) -> Model:
+    """A model that predicts `target`, or an InputError. `start` is a model to grow further."""
+    train = training.train  # loading the engine is no part of the time limit
+    started = time.monotonic()
+    prepared = prepare(table, target, options or TrainingOptions(), validation_table, start)
+    options, n_rows = prepared.options, len(prepared.target)
+    encoder = encoder_for(table, prepared, start)
+    problem, truth, encoding_notes = _problem(table, validation_table, encoder, prepared)
+    folds, method = _folds(prepared, len(truth))
+    notes = [*prepared.notes, *(() if start else encoder.notes), *encoding_notes]
+    notes += _leaks(table, encoder, prepared.target, problem, folds)
+    if start and folds:
+        notes.append(SEEN_BEFORE)
+        method += f" {SEEN_BEFORE}"
+
+    outcome = train(
+        problem,
+        folds,
+        options.model_copy(update={"n_jobs": os.cpu_count() or 1}) if options.n_jobs < 0 else options,
+        monitor,
+        start and start.network,
+        final_rows=None if validation_table is None else np.arange(n_rows),
+        started=started,
+    )
+    if not folds:
+        outcome = _on_training_rows(outcome, problem)
+    evidence = Evidence(
+        outcome,
+        truth,
+        folds,
+        options,
+        method + weighting_of(truth),
+        sample=table.select(encoder.kinds).take(_sample(prepared.target.rows)),
+        test=prepared.test and TestRows.of(table, encoder, prepared.test),
+        earlier_intervals=start and start.report.intervals,
+    )
+    model: Model = Model(
+        target=target,
+        loss=prepared.loss,
+        labels=truth.labels,
+        threshold=evidence.threshold(outcome.held_scores),
+        quantile=options.quantile,
+        columns=prepared.offered,
+        encoder=encoder,
+        network=outcome.network,
+        options=options.model_dump(exclude_defaults=True, exclude={"n_jobs"}),
+        history=outcome.history,
+        stop_reason=outcome.stop_reason,
+        warnings=notes,
+        measured=Deferred(lambda: evidence.report(model)),
+        passed=Deferred(lambda: evidence.path(model)),
+    )
+    return model
+
+
+def _problem(
+    table: Table, validation_table: Table | None, encoder: Encoder, prepared: Preparation
+) -> tuple[Problem, Target, list[str]]:
+    """The training rows, followed by any validation rows."""
+    truth = prepared.target
+    values, codes, notes = encoder.encode(
+        table, np.float32, rows=None if len(truth) == table.n_rows else truth.rows
+    )
+    if validation_table and prepared.validation:
+        more = encoder.encode(validation_table, np.float32, rows=prepared.validation.rows)
+        values, codes = np.hstack([values, more.values]), np.hstack([codes, more.codes])
+        truth = truth.followed_by(prepared.validation)
+        notes += [f"In the validation table: {note}" for note in more.warnings]
+    n_levels = tuple(each.n_codes for each in encoder.codes)
+    problem = Problem(values, codes, n_levels, truth.values, prepared.loss, len(truth.labels), truth.weights)
+    return problem, truth, notes
+
+
+def _folds(prepared: Preparation, n_rows: int) -> tuple[list[Fold], str]:
+    """The folds, and the words that say how scores come from them."""
+    if prepared.options.validation == "none":
+        return (
+            [],
+            f"Scored on the {n_rows:,} training rows, as none were held out; new rows may do far worse.",
+        )
+    n_training, scheme = len(prepared.target), prepared.scheme
+    if prepared.validation:
+        folds = [Fold(np.arange(n_training), np.arange(n_training, n_rows))]
+        method = f"Validated on {n_rows - n_training:,} rows of a separate table."
+    else:
+        folds = scheme.folds(*fold_plan(scheme.n_independent, prepared.options.effort))
+        how = f"Cross-validated in {len(folds)} folds" if len(folds) > 1 else "Validated in one fold"
+        n_held = sum(len(fold.held) for fold in folds)
+        method = f"{how}, out-of-fold on {n_held:,} held-out rows of {n_rows:,}, {scheme.describe()}."
+    return folds, f"{method} The network's size was chosen on the same rows."
+
+
+def _leaks(table: Table, encoder: Encoder, target: Target, problem: Problem, folds: list[Fold]) -> list[str]:
+    notes = [
+        f"Column {name!r} copies the target, or nearly. Exclude it unless it is known before the target is."
+        for name in copies_of_target([table[name] for name in encoder.kinds], target)
+    ]
+    if folds and (share := repeated_share(problem, folds)):
+        notes.append(
+            f"{share:.0%} of the held-out rows are duplicates of training rows, which flatters the scores "
+            "unless new rows repeat as often. Remove the duplicates, or give them one group_column value."
+        )
+    return notes
+
+
+def _sample(rows: Integers) -> Integers:
+    if len(rows) <= N_DESCRIBED_ROWS:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, N_DESCRIBED_ROWS, replace=False))
+
+
+def _on_training_rows(outcome: training.Outcome, problem: Problem) -> training.Outcome:
+    """With no rows held out, the training rows stand in for them."""
+    path = [
+        replace(stage, held_scores=stage.network().scores(problem.values, problem.codes))
+        for stage in outcome.path
+    ]
+    return replace(
+        outcome,
+        held_rows=np.arange(len(problem.target)),
+        held_scores=outcome.network.scores(problem.values, problem.codes),
+        linear_scores=path[0].held_scores,
+        path=path,
+    )
