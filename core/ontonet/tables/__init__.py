@@ -5,7 +5,9 @@ from ontonet.tables.column import Column
 from ontonet.tables.encoder import Encoded, Encoder
 from ontonet.tables.inputs import Codes, Cycle, Indicator, Input, Missing, Number, Source
 from ontonet.tables.kinds import KINDS, Kind
+from ontonet.tables.profile import describe
 from ontonet.tables.table import Table
+from ontonet.tables.writing import csv_chunks
 
 __all__ = [
     "KINDS",
@@ -22,5 +24,7 @@ __all__ = [
     "Number",
     "Source",
     "Table",
+    "csv_chunks",
+    "describe",
     "level_of",
 ]

@@ -15,6 +15,7 @@ Grouping: TypeAlias = Literal[",", ".", ""]
 
 PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 PADDING = " \t\r\n\xa0"
+LONGEST_NUMBER = 15  # digits that a float64 always keeps
 GAPS = ("", "?")
 # These are gaps among numbers and dates only. Among words, NA is Namibia and None is "no garage".
 GAPS_AMONG_NUMBERS = frozenset(
@@ -138,7 +139,7 @@ def is_code(cell: object) -> bool:
     if not isinstance(cell, str):
         return False
     text = cell.strip()
-    return text.isdigit() and ((text[0] == "0" and len(text) > 1) or len(text) > 15)
+    return text.isdigit() and ((text[0] == "0" and len(text) > 1) or len(text) > LONGEST_NUMBER)
 
 
 def label_of(cell: object) -> Label:

@@ -131,7 +131,7 @@ class Column:
     def to_list(self) -> list[Label | None]:
         """The values as they came, as JSON data: None for a gap, ISO text for a date."""
         if self.cells is not None:
-            cells = [*map(label_of, self.cells), None]
+            cells = [None if label == "" else label for label in map(label_of, self.cells)] + [None]
             return [cells[code] for code in self.data.tolist()]
         if self.data.dtype.kind == "M":
             return [None if math.isnan(day) else iso_of(day) for day in self.numbers().tolist()]
@@ -175,6 +175,14 @@ class Column:
         """How many rows hold each of `cells`."""
         return np.bincount(self.data.astype(np.intp) + 1, minlength=len(self.cells or ()) + 1)[1:]
 
+    def level_counts(self) -> dict[str, int]:
+        """How many rows hold each level that occurs among `cells`."""
+        counts: dict[str, int] = {}
+        for level, count in zip(self.cell_levels, self.cell_counts().tolist(), strict=True):
+            if count and level is not None:
+                counts[level] = counts.get(level, 0) + count
+        return counts
+
     def per_row(self, per_cell: Iterable[object], gap: object, dtype: type[np.generic]) -> NDArray[Any]:
         """Spread one value for each of `cells` over the rows."""
         return np.array([*per_cell, gap], dtype).take(self.data)
@@ -182,10 +190,12 @@ class Column:
     @cached_property
     def own_grouping(self) -> Grouping | None:
         """The thousands mark that the cells prove, or else the one that came with them."""
-        texts = [cell for cell in spread(self.cells or ()) if isinstance(cell, str)]
+        if self.cells is None:
+            return self.grouping
+        texts = [cell for cell in spread(self.cells) if isinstance(cell, str)]
         marks = {decimal_mark_of(text) for text in texts if "," in text or "." in text} - {None}
-        if marks == {","}:
-            return "." if self.grouping == "." or any("." in text[1:] for text in texts) else ""
+        if marks == {","} or (not marks and self.grouping == "."):
+            return "." if any("." in cell[1:] for cell in self.cells if isinstance(cell, str)) else ""
         return "," if marks == {"."} else self.grouping
 
     @cached_property

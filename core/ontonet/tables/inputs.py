@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
+from unicodedata import normalize
 
 from ontonet.tables.cells import Grouping, is_gap_among_numbers, level_of, number_of, plain_cell, spellings
 from ontonet.tables.dates import day_of
@@ -34,6 +35,10 @@ class Source:
     def positions(self) -> Mapping[str, int]:
         """From what `level_of` gives to a position in `levels`. A yes-or-no column takes 1 and true alike."""
         positions = {level: position for position, level in enumerate(self.levels)}
+        for position, level in enumerate(self.levels):
+            if not level.isascii():  # macOS stores an accent apart from its letter
+                positions.setdefault(normalize("NFC", level), position)
+                positions.setdefault(normalize("NFD", level), position)
         for word, digit in _STAND_INS:
             if word in positions and positions.keys() <= {"true", "false", "1", "0"}:
                 positions.setdefault(digit, positions[word])

@@ -23,7 +23,8 @@ _ROW_NAME = re.compile(
     r"Unnamed: 0(\.[0-9]+)?|\.\.\.1|row[._ ]?(names?|number|num|no)|__index_level_0__", re.I
 )
 _COUNTER_NAME = re.compile(
-    r"column_1|index|idx|row|record|obs|case|serial|key|(s[rl]?\W*)?(no|nr)\.?|#", re.I
+    r"column_1|#|(.*[\W_])?(index|idx|row|line|record|obs|observation|case|sample|serial|seq|key|s?no|nr|num|number)\.?",
+    re.I,
 )
 
 
@@ -49,9 +50,7 @@ def guess_kind(column: "Column") -> Kind:
     ]
     if not sample:
         return "categorical"
-    if _mostly([(_is_number(cell), count) for cell, count in sample]) and not any(
-        is_code(c) for c, _ in sample
-    ):
+    if _mostly([(_is_number(cell), count) for cell, count in sample]) and not _are_codes(column.cells):
         return "id" if _numbers_identify_rows(column) else "numeric"
     if _mostly([(_has_digit(cell) and day_of(cell, True) is not None, count) for cell, count in sample]):
         return "date"
@@ -61,6 +60,14 @@ def guess_kind(column: "Column") -> Kind:
     if distinct > 0.5 and np.mean([len(str(cell).split()) for cell, _ in sample]) >= 4:
         return "text"
     return "id" if distinct > 0.95 else "categorical"
+
+
+def _are_codes(cells: Sequence[object]) -> bool:
+    """Postcodes and account numbers. One 007 among ordinary numbers is just a number."""
+    n_codes = sum(map(is_code, cells))
+    if not n_codes or n_codes > 0.05 * len(cells):
+        return n_codes > 0
+    return len({len(str(cell).strip()) for cell in cells if not is_gap_among_numbers(cell)}) == 1
 
 
 def _has_digit(cell: object) -> bool:

@@ -1,6 +1,5 @@
 """Which inputs a column gives."""
 
-from collections import Counter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -57,7 +56,6 @@ def _plan_numbers(column: Column, clip: bool) -> Plan:
             inputs += [Cycle(name, p, wave) for p in _periods(values, high - low) for wave in ("sin", "cos")]
     if had_gaps:
         inputs.append(Missing(name))
-    grouping = column.grouping if column.cells is None else column.own_grouping
     source = Source(
         name,
         "date" if is_date else "numeric",
@@ -65,7 +63,7 @@ def _plan_numbers(column: Column, clip: bool) -> Plan:
         high=high,
         had_gaps=had_gaps,
         had_words=note is not None,
-        grouping="," if grouping is None else grouping,
+        grouping="," if column.own_grouping is None else column.own_grouping,
         day_first=column.own_day_first if is_date else None,
     )
     return Plan(source, inputs, note=note)
@@ -84,13 +82,10 @@ def _periods(days: NDArray[np.float64], span: float) -> list[Literal["year", "we
 
 def _plan_levels(column: Column) -> Plan:
     name = column.name
-    counts: Counter[str] = Counter()
-    for level, count in zip(column.cell_levels, column.cell_counts().tolist(), strict=True):
-        if count and level is not None:
-            counts[level] += count
+    counts = column.level_counts()
     # Ties go by name, so that the order of rows or of categories does not change the model.
     levels = tuple(sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:MOST_LEVELS])
-    had_gaps = counts.total() < len(column)
+    had_gaps = sum(counts.values()) < len(column)
     codes = None
     if len(levels) <= 2:
         shown = levels[1:]  # the rarer one, so that a gap or an unseen level counts as the commoner

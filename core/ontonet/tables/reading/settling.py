@@ -1,0 +1,98 @@
+"""Cells from a file without types of its own become numbers, dates or booleans where nothing is lost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from ontonet.tables.cells import Grouping, decimal_mark_of, is_code, level_of, number_of
+from ontonet.tables.column import Column
+from ontonet.tables.dates import SECONDS_A_DAY
+from ontonet.tables.kinds import spread
+from ontonet.tables.reading.options import Request
+
+EVIDENCE_CELLS = 3_000
+
+
+def choose_grouping(
+    rows: Sequence[Sequence[object]], request: Request, separator: str = ""
+) -> Grouping | None:
+    """How to read 1,234 and 1.234 in a column that does not settle it, going by the other columns."""
+    cells = islice(chain.from_iterable(rows), EVIDENCE_CELLS)
+    texts = [cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell)]
+    marks = {request.options.decimal} - {None} or set(map(decimal_mark_of, texts)) - {None}
+    if len(marks) == 1:
+        request.format["decimal"] = marks.pop()
+        return "." if request.format["decimal"] == "," else ","
+    if request.expected is not None:
+        return None  # then the model reads them as it did in training
+    grouping: Grouping = "" if separator == ";" else ","
+    open_to_doubt = [
+        text for text in texts if number_of(text, ",") != number_of(text, ".") and number_of(text)
+    ]
+    doubtful = next((text for text in open_to_doubt if "," in text or separator == ";"), None)
+    request.format["decimal"] = "," if separator == ";" and doubtful and "," in doubtful else "."
+    if doubtful and separator != ",":
+        request.notes.append(
+            f"{doubtful!r} could have a decimal or a thousands mark, and was read as "
+            f"{number_of(doubtful, grouping):.12g}. Set decimal if that is wrong."
+        )
+    return grouping
+
+
+def settle(column: Column, grouping: Grouping | None, request: Request) -> Column:
+    if column.cells is None:
+        return column
+    column = without_marks(
+        replace(column, grouping=grouping, day_first=request.options.day_first), request.options.missing
+    )
+    cells = column.cells or ()
+    if request.expected is not None or request.keeps_text(column.name):
+        return column
+    if len(cells) < 10 and {*column.cell_levels} - {None} in ({"true"}, {"false"}, {"true", "false"}):
+        codes = [-1 if level is None else int(level == "true") for level in column.cell_levels]
+        return Column(column.name, column.per_row(codes, -1, np.int8), (False, True))
+    may_be_numbers = column.kind == "numeric" or (
+        column.kind == "id" and all(number_of(c) is not None for c in spread(cells))
+    )
+    if column.kind == "date" and not len(column.unreadable()):
+        microseconds = np.round(column.numbers() * SECONDS_A_DAY * 1e3) * 1e3
+        return replace(
+            column, data=microseconds.astype("datetime64[us]"), cells=None, day_first=column.own_day_first
+        )
+    if not may_be_numbers or len(column.unreadable()) or any(map(is_code, cells)):
+        return column
+    decimal = "," if column.own_grouping in (".", "") else "."
+    written_whole = not any(isinstance(cell, str) and decimal in cell.strip(" .") for cell in cells)
+    numbers = Column(column.name, column.numbers(), grouping=column.own_grouping)
+    return as_integers(numbers) if written_whole else numbers
+
+
+def as_integers(column: Column) -> Column:
+    """Whole numbers as integers, so that the label 1 does not come back as 1.0."""
+    if column.data.dtype.kind != "f":
+        return column
+    present = column.data[~np.isnan(column.data)]
+    if not ((np.abs(present) <= 2**53).all() and (present == np.round(present)).all()):
+        return column
+    if len(present) < len(column):
+        return replace(column, integer=True)
+    return replace(column, data=column.data.astype(np.int64), integer=False)
+
+
+def without_marks(column: Column, marks: Sequence[str]) -> Column:
+    """With gaps in place of the owner's own marks for a missing value."""
+    if not marks or column.data.dtype.kind == "M":
+        return column
+    if column.cells is None:
+        marked = np.isin(column.data, [number for mark in marks if (number := number_of(mark)) is not None])
+        if not marked.any():
+            return column
+        integer = column.integer or column.data.dtype.kind != "f"
+        return replace(column, data=np.where(marked, np.nan, column.data), integer=integer)
+    levels = set(map(level_of, marks))
+    kept = [position for position, cell in enumerate(column.cells) if level_of(cell) not in levels]
+    codes = np.full(len(column.cells) + 1, -1, np.int32)
+    codes[kept] = np.arange(len(kept))
+    return replace(column, data=codes[column.data], cells=[column.cells[position] for position in kept])
