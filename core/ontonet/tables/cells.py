@@ -45,11 +45,11 @@ _DECORATED = re.compile(
     rf"(?P<sign>[-+(]?)\s?{_UNIT}?\s?(?P<inner_sign>-?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)"
     rf"(?P<exponent>[eE][-+]?[0-9]+)?\s?{_UNIT}?(?P<end>[-)]?)"
 )
-_PLAIN_MARKS = str.maketrans({"−": "-", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
+_PLAIN_MARKS = str.maketrans("−’\xa0\u202f\u2009０１２３４５６７８９．，－％", "-'   0123456789.,-%")
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _WITH_DECIMAL = {
     mark: re.compile(
-        rf"([0-9]*|[0-9]{{1,3}}(?:[{other}' ][0-9]{{2,3}})*[{other}' ][0-9]{{3}})(?:[{mark}]([0-9]*))?"
+        rf"([0-9]*|[1-9][0-9]{{0,2}}(?:[{other}' ][0-9]{{2,3}})*[{other}' ][0-9]{{3}})(?:[{mark}]([0-9]*))?"
     )
     for mark, other in (".,", ",.")
 }

@@ -8,6 +8,7 @@ from ontonet.tables.dates import day_of
 from ontonet.tables.table import listed, rows_named
 
 LARGEST = 1e100  # sums of squares of anything smaller stay far from overflow
+_SERIAL_DATES = (36_526, 49_310)  # 2000 to 2035
 LEFT_OUT = {"id": "it identifies rows", "text": "it holds free text"}
 
 
@@ -36,6 +37,15 @@ def too_large(column: Column) -> str | None:
     return (
         f"Column {column.name!r} holds infinity or a number too large to learn from: "
         f"{cells_at(column, rows)}. Correct those cells or leave them blank."
+    )
+
+
+def serial_dates(column: Column, low: float, high: float) -> str | None:
+    if column.kind != "numeric" or not _SERIAL_DATES[0] <= low < high <= _SERIAL_DATES[1]:
+        return None
+    return (
+        f"Column {column.name!r} may hold dates as a spreadsheet's serial numbers. It is read as numbers; "
+        "format it as dates to let the model use the weekday and season."
     )
 
 

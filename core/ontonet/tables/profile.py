@@ -7,7 +7,15 @@ import numpy as np
 
 from ontonet.tables.column import Column
 from ontonet.tables.dates import iso_of
-from ontonet.tables.faults import LARGEST, LEFT_OUT, ambiguous_dates, left_out, stray_words, too_large
+from ontonet.tables.faults import (
+    LARGEST,
+    LEFT_OUT,
+    ambiguous_dates,
+    left_out,
+    serial_dates,
+    stray_words,
+    too_large,
+)
 from ontonet.tables.table import Table
 
 PREVIEW_ROWS = 10
@@ -40,6 +48,7 @@ def _describe_column(column: Column, warnings: list[str]) -> dict[str, Any]:
         profile = _profile_numbers(column)
         varies = profile.get("min") != profile.get("max")
         warnings += filter(None, [ambiguous_dates(column) or stray_words(column), too_large(column)])
+        warnings += filter(None, [serial_dates(column, profile.get("min", 0), profile.get("max", 0))])
     elif column.kind == "categorical":
         profile = _profile_levels(column.as_cells())
         varies = profile["n_levels"] > 1

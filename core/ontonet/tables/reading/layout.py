@@ -204,6 +204,8 @@ def _holds_groups(row: Row, next_row: Row, numeric: set[int]) -> bool:
 
 
 def _holds_units(row: Row, below: Sequence[Row], numeric: set[int]) -> bool:
+    if all(isinstance(cell, str) and not cell.strip(" -–:") for cell in row.cells):  # no units, or a rule
+        return True
     cells = _over_numbers(row, numeric)
     n_words = sum(map(_is_word, cells))
     if not n_words or any(map(_is_value, cells)) or _count_repeats(row, below):
