@@ -11,7 +11,7 @@ from ontonet_service.application import create_app
 from ontonet_service.logs import configure_logging
 from ontonet_service.settings import Settings
 
-REQUEST_GRACE = 5  # seconds that open requests get after SIGTERM; an event stream would never end by itself
+REQUEST_GRACE = 2  # seconds that open requests get after SIGTERM; an event stream would never end by itself
 
 
 class AnnouncingServer(uvicorn.Server):
@@ -42,11 +42,11 @@ def run_server(settings: Settings) -> None:
         server_header=False,
         timeout_graceful_shutdown=REQUEST_GRACE,
     )
-    with _listen(settings.host, settings.port) as listener:
+    with listen(settings.host, settings.port) as listener:
         AnnouncingServer(config, settings, _local_url(listener)).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Annotated, TypeVar
 
 from anyio import CapacityLimiter, to_thread
@@ -10,6 +11,9 @@ from fastapi import Depends, Request
 from prometheus_client import CollectorRegistry
 
 from ontonet_service.database import Database
+from ontonet_service.database.leases import Leases
+from ontonet_service.jobs.queue import RunQueue
+from ontonet_service.models.serving import ServedModel, find_model
 from ontonet_service.settings import Settings
 
 Result = TypeVar("Result")
@@ -19,8 +23,14 @@ Result = TypeVar("Result")
 class Service:
     settings: Settings
     database: Database
+    queue: RunQueue
     metrics: CollectorRegistry = field(default_factory=CollectorRegistry)
     _cores: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(max(2, os.cpu_count() or 1)))
+
+    @cached_property
+    def models(self) -> Leases[ServedModel]:
+        """Models by address, for predicting."""
+        return Leases(partial(find_model, self.database))
 
     async def compute(self, work: Callable[[], Result]) -> Result:
         """Heavy work takes turns, so that it neither piles up in memory nor takes quick requests' threads."""

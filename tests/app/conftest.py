@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -27,6 +29,17 @@ def settings(database_url):
 
 
 @pytest.fixture
-def client(settings):
-    with TestClient(create_app(settings), base_url="http://127.0.0.1") as client:
-        yield client
+def start_service(settings):
+    """Starts a service on the test's database, with some settings changed, and gives its client."""
+    with ExitStack() as services:
+
+        def start(**changes):
+            app = create_app(Settings(**settings.model_dump(exclude_unset=True) | changes))
+            return services.enter_context(TestClient(app, base_url="http://127.0.0.1"))
+
+        yield start
+
+
+@pytest.fixture
+def client(start_service):
+    return start_service()

@@ -29,7 +29,7 @@ def serve(
 def worker(database_url: DatabaseUrl = None, slots: Slots = None) -> None:
     """Run the jobs of the service that shares this database."""
     from ontonet_service.logs import configure_logging
-    from ontonet_service.worker import run_worker
+    from ontonet_service.worker.worker import run_worker
 
     settings = read_settings(database_url=database_url, slots=slots)
     configure_logging(settings.log_level)

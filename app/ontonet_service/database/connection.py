@@ -14,7 +14,14 @@ from sqlalchemy.orm import Session, sessionmaker
 from ontonet.errors import InputError
 
 SQLITE_LOCK_WAIT = 60  # seconds; outlasts the write of the largest upload
-POSTGRES_CONNECT_WAIT = 5  # seconds
+# With these, a Postgres machine that loses power is given up in half a minute, not in hours.
+POSTGRES_TIMEOUTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 class Database:
@@ -62,9 +69,7 @@ def _create_engine(url: URL) -> Engine:
     is_sqlite = url.get_backend_name() == "sqlite"
     engine = create_engine(
         url,
-        connect_args={"timeout": SQLITE_LOCK_WAIT}
-        if is_sqlite
-        else {"connect_timeout": POSTGRES_CONNECT_WAIT},
+        connect_args={"timeout": SQLITE_LOCK_WAIT} if is_sqlite else POSTGRES_TIMEOUTS,
         pool_pre_ping=not is_sqlite,  # a restarted Postgres costs no request
         hide_parameters=True,  # users' data stays out of tracebacks
         json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from ontonet.tables import Table
 from ontonet_service.cache import SizedCache
+from ontonet_service.datasets.examples import EXAMPLES, example_table
 from ontonet_service.datasets.records import DatasetChunk, DatasetRecord
 from ontonet_service.errors import NotFound
 
@@ -36,6 +37,8 @@ def store_dataset(session: Session, name: str, parquet: bytes, description: dict
 
 def load_table(session: Session, dataset_id: str) -> Table:
     """The dataset's table. A process decodes the same content only once."""
+    if dataset_id in EXAMPLES:
+        return example_table(dataset_id)
     record = DatasetRecord.find(session, dataset_id)
     table = _tables.get(record.content_hash)
     if table is None:
@@ -45,6 +48,8 @@ def load_table(session: Session, dataset_id: str) -> Table:
 
 
 def load_parquet(session: Session, dataset_id: str) -> bytes:
+    if dataset_id in EXAMPLES:
+        return example_table(dataset_id).to_parquet()
     query = select(DatasetChunk.content).filter_by(dataset_id=dataset_id).order_by(DatasetChunk.position)
     parquet = b"".join(session.scalars(query))
     if not parquet:

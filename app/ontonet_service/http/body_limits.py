@@ -30,10 +30,10 @@ class BodyLimits:
         self._settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        headers = dict(scope["headers"])
-        is_form = is_multipart(headers.get(b"content-type", b"").decode("latin-1"))
+        headers = dict(scope.get("headers", ()))
+        content_type = headers.get(b"content-type", b"").decode("latin-1").lower()
+        is_form = is_multipart(content_type)
+        is_json = not is_form and "json" in content_type
         received = 0
         json_parts: list[bytes] = []
 
@@ -45,7 +45,7 @@ class BodyLimits:
             part = message.get("body", b"")
             received += len(part)
             self._check_size(received, is_table)
-            if not is_form:
+            if is_json:
                 json_parts.append(part)
                 if not message.get("more_body"):
                     check_depth(b"".join(json_parts), self._settings)

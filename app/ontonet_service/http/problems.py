@@ -16,11 +16,17 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ontonet.errors import InputError
+from ontonet.tables.reading import LimitError
 from ontonet_service.errors import Refusal
 
 MEDIA_TYPE = "application/problem+json"
 MAX_FAULTS_SHOWN = 10
 POSTGRES_DISK_FULL = "53100"
+HEADERS_BY_STATUS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "10"},
+    503: {"Retry-After": "1"},
+}
 
 log = logging.getLogger(__name__)
 
@@ -36,40 +42,46 @@ class Problem(BaseModel):
     status: int
     detail: str = Field(description="The cause, with the field, column or row at fault.")
     errors: list[Fault] = Field([], description="One entry for each invalid field of the request.")
+    error: str | None = Field(None, description="`detail` again, for clients of the Open Inference Protocol.")
 
 
-def problem(
-    status: int, detail: str, faults: Sequence[Fault] = (), headers: Mapping[str, str] | None = None
-) -> Response:
-    body = Problem(
-        title=HTTPStatus(status).phrase, status=status, detail=_printable(detail), errors=list(faults)
+def problem_reply(error: Exception, path: str) -> Response:
+    if isinstance(error, HTTPException) and error.status_code < 400:
+        return Response(status_code=error.status_code, headers=error.headers)
+    faults = _faults(error)
+    status, detail = _diagnose(error, faults)
+    if status >= 500:
+        log.error("request failed", exc_info=error)
+    problem = Problem(
+        title=HTTPStatus(status).phrase, status=status, detail=_printable(detail), errors=faults
     )
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    if path.startswith("/v2"):
+        problem.error = problem.detail
+    headers = getattr(error, "headers", None) or HEADERS_BY_STATUS.get(status)
+    return Response(problem.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
 
 
-def problem_for(error: Exception) -> Response:
-    match error:
-        case Refusal(status=401):
-            return problem(401, str(error), headers={"WWW-Authenticate": "Bearer"})
-        case Refusal():
-            return problem(error.status, str(error))
-        case InputError():
-            return problem(422, str(error))
-        case RequestValidationError():
-            faults = [_fault(entry) for entry in error.errors()[:MAX_FAULTS_SHOWN]]
-            return problem(422, "; ".join(f"{fault.field}: {fault.message}" for fault in faults), faults)
-        case HTTPException() if not is_disk_full(error):
-            return problem(error.status_code, str(error.detail), headers=error.headers)
-        case ClientDisconnect():
-            return problem(400, "The caller hung up before the whole body had arrived.")
-        case IntegrityError():
-            return problem(409, "Another request changed the same thing at the same moment. Try again.")
-    log.error("request failed", exc_info=error)
+def _diagnose(error: Exception, faults: Sequence[Fault]) -> tuple[int, str]:
     if is_disk_full(error):
-        return problem(507, "The disk is full, so nothing was stored. Free some space and try again.")
-    if isinstance(error, OperationalError | PoolTimeoutError):
-        return problem(503, "The database is not answering. Try again shortly.", headers={"Retry-After": "1"})
-    return problem(500, "The service failed. Its log has the cause, under this reply's X-Request-ID.")
+        return 507, "The disk is full, so nothing was stored. Free some space and try again."
+    match error:
+        case Refusal():
+            return error.status, str(error)
+        case LimitError():
+            return 413, str(error)
+        case InputError():
+            return 422, str(error)
+        case RequestValidationError():
+            return 422, "; ".join(f"{fault.field}: {fault.message}" for fault in faults)
+        case HTTPException():
+            return error.status_code, str(error.detail)
+        case ClientDisconnect():
+            return 400, "The caller hung up before the whole body had arrived."
+        case IntegrityError():
+            return 409, "Another request changed the same thing at the same moment. Try again."
+        case OperationalError() | PoolTimeoutError():
+            return 503, "The database is not answering. Try again shortly."
+    return 500, "The service failed. Its log has the cause, under this reply's X-Request-ID."
 
 
 def is_disk_full(error: BaseException | None) -> bool:
@@ -90,11 +102,16 @@ def invalid_body(error: ValidationError) -> RequestValidationError:
 def answer_with_problems(app: FastAPI) -> None:
     """Replaces FastAPI's own replies. Every other error reaches the outermost middleware."""
 
-    async def handle(_: Request, error: Exception) -> Response:
-        return problem_for(error)
+    async def handle(request: Request, error: Exception) -> Response:
+        return problem_reply(error, request.scope["path"])
 
     app.add_exception_handler(RequestValidationError, handle)
     app.add_exception_handler(HTTPException, handle)
+
+
+def _faults(error: Exception) -> list[Fault]:
+    entries = error.errors() if isinstance(error, RequestValidationError) else []
+    return [_fault(entry) for entry in entries[:MAX_FAULTS_SHOWN]]
 
 
 def _fault(entry: Mapping[str, Any]) -> Fault:

@@ -1,9 +1,9 @@
 """Writes and reads models, inside the caller's transaction."""
 
-from ontonet.model import Model
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from ontonet.model import Model
 from ontonet_service.cache import SizedCache
 from ontonet_service.errors import NotFound
 from ontonet_service.models.records import ModelRecord

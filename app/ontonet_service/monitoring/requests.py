@@ -9,7 +9,7 @@ from functools import cache
 from prometheus_client import CollectorRegistry, Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ontonet_service.http.problems import problem_for
+from ontonet_service.http.problems import problem_reply
 from ontonet_service.logs import bound_fields
 
 CALLERS_REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
@@ -52,7 +52,7 @@ class RequestMonitor:
         except Exception as error:
             if status:
                 raise  # too late for a reply: the server cuts the connection, and the caller notices
-            await problem_for(error)(scope, receive, send_with_id)
+            await problem_reply(error, scope["path"])(scope, receive, send_with_id)
         finally:
             self._record(scope, status, time.perf_counter() - started)
             bound_fields.reset(context)

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pytest
 from alembic import command
 
 from ontonet_service.database.migration import alembic_config
@@ -11,6 +12,7 @@ def test_migrated_schema_equals_the_declared_tables(database):
         command.check(alembic_config(connection))
 
 
+@pytest.mark.drill
 def test_processes_that_start_together_all_open_a_new_database(database_url):
     script = (
         "import sys, ontonet_service.database.migration; from ontonet_service.database import Database;"
