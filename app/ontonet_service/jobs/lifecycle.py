@@ -61,6 +61,8 @@ def stop_early(session: Session, queue: RunQueue, job: JobRecord) -> set[str]:
     *trials, last = _unfinished_runs(session, job)
     if not trials:
         last.stop_requested = True
+        if last.state == "queued":  # it has little left to do, so it need not wait behind long jobs
+            queue.put(session, job.id, [last], FIRST_PRIORITY)
         return set()
     tickets = _cancel_runs(job, trials)
     if not comparable_trials(session, job.id):

@@ -17,7 +17,9 @@ APPLICATION = "ontonet"
 APPLICATION_VERSION = "1"
 QUEUE = "runs"
 WORKFLOW = "carry_out"
+# A ticket's priority is the work that its job has had before it, so new jobs go ahead of long ones.
 FIRST_PRIORITY = 1
+PRIORITY_PER_SECOND = 10
 
 
 class RunQueue:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import secrets
 from typing import Any
 
@@ -15,17 +16,15 @@ from ontonet.fitting import check
 from ontonet_service.datasets.store import load_table
 from ontonet_service.errors import TooManyRequests
 from ontonet_service.jobs import lifecycle
-from ontonet_service.jobs.queue import FIRST_PRIORITY
+from ontonet_service.jobs.queue import FIRST_PRIORITY, PRIORITY_PER_SECOND
 from ontonet_service.jobs.records import JobRecord, RunRecord
 from ontonet_service.jobs.spec import JobSpec
 from ontonet_service.models.store import load_model
 from ontonet_service.service import Service
 from ontonet_service.settings import Settings
 
-# A ticket costs about as much as a fit to 1,000 rows, so small trials share one: up to a second's work,
-# but leaving enough tickets to keep several workers busy to the end.
-ROWS_PER_TICKET = 20_000
-FEWEST_TICKETS = 16
+ROWS_PER_SECOND = 20_000  # roughly, in a default fit; it only steers batching and the order of the queue
+FEWEST_TICKETS = 16  # keeps several workers busy to the end of a comparison
 
 
 def submit(service: Service, spec: JobSpec, idempotency_key: str | None) -> JobRecord:
@@ -77,10 +76,11 @@ def _store(service: Service, job: JobRecord, trials: list[dict[str, Any]], n_row
         session.flush()
         runs = [RunRecord(job_id=job.id, number=n, trial=trial) for n, trial in enumerate([*trials, None])]
         ready = runs[:-1] or runs  # a refit is queued when its trials have ended
-        size = max(1, min(ROWS_PER_TICKET // n_rows, len(ready) // FEWEST_TICKETS))
+        # A ticket costs as much as a small fit, so small trials share one, up to a second's work.
+        size = max(1, min(ROWS_PER_SECOND // n_rows, len(ready) // FEWEST_TICKETS))
+        work = math.ceil(PRIORITY_PER_SECOND * size * n_rows / ROWS_PER_SECOND)
         for place, first in enumerate(range(0, len(ready), size)):
-            # Each ticket ranks below the one before, so that jobs take turns and a new one goes first.
-            service.queue.put(session, job.id, ready[first : first + size], FIRST_PRIORITY + place)
+            service.queue.put(session, job.id, ready[first : first + size], FIRST_PRIORITY + place * work)
         session.add_all(runs)
         lifecycle.move(session, job, "queued")
 

@@ -1,17 +1,19 @@
 """The life of a fit process: take an order, fit, report, and wait for the next."""
 
+import hashlib
 import os
 import time
 import traceback
 from collections.abc import Callable
 from importlib import import_module
-from importlib.metadata import version
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
 
 import numpy as np
 
+import ontonet
 from ontonet.errors import InputError
 from ontonet.evaluation.comparison import Trial, TrialResult, run_trial, summarise
 from ontonet.fitting import fit_table
@@ -22,8 +24,9 @@ from ontonet.training import Monitor, warm_up
 from ontonet.training.outcome import Round
 from ontonet_service.worker.messages import Checkpoint, Failed, Order, Product, RoundEnded, Succeeded
 
-# A checkpoint holds the engine's inner state, which another release may lay out differently.
-CHECKPOINT_TAG = f"ontonet {version('ontonet')}\n".encode()
+# A checkpoint holds the engine's inner state, so only the very code that saved it may resume from it.
+_SOURCES = sorted(Path(ontonet.__file__).parent.rglob("*.py"))
+CHECKPOINT_TAG = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).digest()
 WORK_PER_CHECKPOINT = 20  # times the cost of taking one, so that checkpoints cost a fit 5% at most
 
 
@@ -116,8 +119,8 @@ def _make_model(order: Order, tables: dict[str, Table], monitor: Monitor) -> Suc
         options, report = leaderboard.winner.options, {"leaderboard": leaderboard.model_dump(mode="json")}
         if len(order.trial_results) < order.n_trials:
             notes.append(
-                f"The leaderboard rests on {len(order.trial_results):,} of {order.n_trials:,} trials. It leaves "
-                "out each setting with a trial that failed or was stopped; the job's runs say which."
+                f"The leaderboard rests on {len(order.trial_results):,} of {order.n_trials:,} trials. "
+                "It leaves out each setting with a failed or stopped trial; the job's runs say which."
             )
     model = fit_table(
         tables[spec.dataset_id],

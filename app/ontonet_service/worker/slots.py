@@ -49,7 +49,10 @@ class Slot:
 
     def restart(self) -> None:
         self.kill()
-        self._start()
+        try:
+            self._start()
+        except (EOFError, OSError, psutil.NoSuchProcess):  # it, or the fork server, was killed just then
+            self._start()
 
     def kill(self) -> None:
         # Through psutil, since multiprocessing takes a process for dead once its fork server has died.

@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from ontonet_service.errors import NotFound
+from ontonet_service.jobs.queue import PRIORITY_PER_SECOND
 from ontonet_service.settings import Settings
 from ontonet_service.worker.ledger import Attempt, Ledger
 from ontonet_service.worker.messages import Checkpoint, Failed, Order, RoundEnded, Stop, Succeeded
@@ -121,14 +122,13 @@ class Turn:
                 return None, []
 
     def _should_yield(self, attempt: Attempt) -> bool:
-        priority = self._priority(attempt)
+        is_over = time.monotonic() - self._began > self._settings.turn_seconds
         return self._shift.is_ending or (
-            priority > attempt.priority and self._ledger.is_anyone_owed_a_turn(attempt.job_id, priority)
+            is_over and self._ledger.is_anyone_owed_a_turn(attempt.job_id, self._priority(attempt))
         )
 
     def _priority(self, attempt: Attempt) -> int:
-        """Work sinks by one place for each turn that it has had, so new jobs go before long ones."""
-        return attempt.priority + int((time.monotonic() - self._began) / self._settings.turn_seconds)
+        return attempt.priority + int(PRIORITY_PER_SECOND * (time.monotonic() - self._began))
 
     def _too_much_memory(self) -> str:
         limit = self._settings.max_fit_bytes.human_readable(decimal=True)
