@@ -1,0 +1,73 @@
+"""A network's signals on some rows, and what becomes of its scores when one column changes."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ontonet.arrays import Floats, Integers
+from ontonet.network import Network
+from ontonet.tables import Encoder, Table
+
+if TYPE_CHECKING:
+    from ontonet.model import Model
+
+
+class Wiring:
+    """Which inputs, codes and nodes depend on each column."""
+
+    def __init__(self, encoder: Encoder, network: Network) -> None:
+        self.inputs: dict[str, list[int]] = {name: [] for name in encoder.kinds}
+        self.codes: dict[str, list[int]] = {name: [] for name in encoder.kinds}
+        self.nodes: dict[str, list[int]] = {name: [] for name in encoder.kinds}
+        for number, each in enumerate(encoder.inputs):
+            self.inputs[each.column].append(number)
+        for number, codes in enumerate(encoder.codes):
+            self.codes[codes.column].append(number)
+        behind = [{each.column} for each in encoder.inputs]
+        for number, node in enumerate(network.nodes):
+            behind.append(set[str]().union(*(behind[signal] for signal in node.inputs.tolist())))
+            for name in behind[-1]:
+                self.nodes[name].append(number)
+
+
+class Sample:
+    def __init__(self, model: "Model", table: Table) -> None:
+        self.encoder, self.network = model.encoder, model.network
+        self.values, self.codes, self.warnings = model.encoder.encode(table)
+        self.n_rows = table.n_rows
+        self.signals = self.network.signals(self.values)  # [inputs + nodes, rows]
+        self.scores = self.network.weights.T @ self.signals + self.network.bias[:, None]  # [outputs, rows]
+        for table_weights, codes in zip(self.network.tables, self.codes, strict=True):
+            self.scores += table_weights[codes].T
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        return Wiring(self.encoder, self.network)
+
+    def cost_of(self, column: str) -> int:
+        """The terms that are evaluated again for each row in which the column changes."""
+        return sum(len(self.network.nodes[number].inputs) for number in self.wiring.nodes[column])
+
+    def scores_with(self, column: str, rows: Integers, donor: "Sample", donor_rows: Integers) -> Floats:
+        """[outputs, rows] when these rows take the column's values from the donor's."""
+        network, inputs = self.network, self.wiring.inputs[column]
+        nodes = [network.nodes[number] for number in self.wiring.nodes[column]]
+        outputs = [network.n_inputs + number for number in self.wiring.nodes[column]]
+        # Only the nodes behind which the column lies are run, as a small network of their own.
+        others = np.setdiff1d(np.concatenate([inputs, *(node.inputs for node in nodes)]), inputs + outputs)
+        order = np.concatenate([others, inputs, outputs]).astype(int)
+        place = np.zeros(len(network.weights), int)
+        place[order] = np.arange(len(order))
+        nodes = [replace(node, inputs=place[node.inputs]) for node in nodes]
+        part = Network(len(order) - len(nodes), tuple(nodes), network.weights[order], network.bias)
+        values = np.concatenate(
+            [self.signals[np.ix_(others, rows)], donor.values[np.ix_(inputs, donor_rows)]]
+        )
+        change = part.signals(values)[len(others) :] - self.signals[np.ix_(inputs + outputs, rows)]
+        scores: Floats = self.scores[:, rows] + network.weights[inputs + outputs].T @ change
+        for number in self.wiring.codes[column]:
+            table = network.tables[number]
+            scores += (table[donor.codes[number, donor_rows]] - table[self.codes[number, rows]]).T
+        return scores
