@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from ontonet.errors import InputError
-from ontonet.evaluation.comparison import Comparison, plan
+from ontonet.evaluation.comparison import Comparison, Trial, plan
 from ontonet.fitting import check
 from ontonet_service.datasets.store import load_table
 from ontonet_service.errors import TooManyRequests
@@ -25,6 +25,7 @@ from ontonet_service.settings import Settings
 
 ROWS_PER_SECOND = 20_000  # roughly, in a default fit; it only steers batching and the order of the queue
 FEWEST_TICKETS = 16  # keeps several workers busy to the end of a comparison
+MOST_TICKETS = 500  # keeps the transaction that queues them short
 
 
 def submit(service: Service, spec: JobSpec, idempotency_key: str | None) -> JobRecord:
@@ -62,7 +63,7 @@ def submit(service: Service, spec: JobSpec, idempotency_key: str | None) -> JobR
         n_runs=len(trials) + 1,
     )
     try:
-        _store(service, job, [trial.model_dump(mode="json") for trial in trials], table.n_rows)
+        _store(service, job, trials, table.n_rows)
     except IntegrityError:
         if twin := _submitted_before(service, idempotency_key, request_hash):
             return twin
@@ -70,14 +71,16 @@ def submit(service: Service, spec: JobSpec, idempotency_key: str | None) -> JobR
     return job
 
 
-def _store(service: Service, job: JobRecord, trials: list[dict[str, Any]], n_rows: int) -> None:
+def _store(service: Service, job: JobRecord, trials: list[Trial], n_rows: int) -> None:
+    plans = [trial.model_dump(mode="json", exclude_defaults=True) for trial in trials]
     with service.database.transaction() as session:
         session.add(job)
         session.flush()
-        runs = [RunRecord(job_id=job.id, number=n, trial=trial) for n, trial in enumerate([*trials, None])]
+        runs = [RunRecord(job_id=job.id, number=n, trial=trial) for n, trial in enumerate([*plans, None])]
         ready = runs[:-1] or runs  # a refit is queued when its trials have ended
         # A ticket costs as much as a small fit, so small trials share one, up to a second's work.
-        size = max(1, min(ROWS_PER_SECOND // n_rows, len(ready) // FEWEST_TICKETS))
+        size = min(ROWS_PER_SECOND // n_rows, len(ready) // FEWEST_TICKETS)
+        size = max(size, math.ceil(len(ready) / MOST_TICKETS))
         work = math.ceil(PRIORITY_PER_SECOND * size * n_rows / ROWS_PER_SECOND)
         for place, first in enumerate(range(0, len(ready), size)):
             service.queue.put(session, job.id, ready[first : first + size], FIRST_PRIORITY + place * work)
@@ -96,10 +99,11 @@ def _submitted_before(service: Service, idempotency_key: str | None, request_has
 
 
 def _refuse_too_many_nodes(spec: JobSpec, settings: Settings) -> None:
+    sizes = (spec.comparison and spec.comparison.sizes) or []
     asked = {
         "max_nodes": spec.max_nodes or 0,
         "node_counts": sum((spec.node_counts or {}).values()),
-        "comparison.sizes": max((spec.comparison and spec.comparison.sizes) or [0]),
+        "comparison.sizes": max(filter(None, sizes), default=0),
     }
     for name, n_nodes in asked.items():
         if n_nodes > settings.max_nodes:

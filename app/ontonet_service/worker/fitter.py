@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
+from typing import Any
 
 import numpy as np
 
@@ -91,15 +92,15 @@ def _attempt(order: Order, tables: dict[str, Table], monitor: Monitor) -> Succee
     try:
         for stale in tables.keys() - order.spec.dataset_ids:
             del tables[stale]
-        while order.datasets:
-            dataset_id, parquet = order.datasets.popitem()
+        while order.inputs.datasets:
+            dataset_id, parquet = order.inputs.datasets.popitem()
             tables[dataset_id] = Table.from_parquet(parquet)
         if order.trial is None:
             return _make_model(order, tables, monitor)
         trial = Trial.model_validate(order.trial)
         trial = trial.model_copy(update={"options": _within(trial.options, order.max_threads)})
         result = run_trial(tables[order.spec.dataset_id], order.spec.target, trial, monitor)
-        return Succeeded(result.model_dump(mode="json"))
+        return Succeeded(result.model_dump(mode="json", exclude={"trial"}))
     except InputError as error:
         return Failed(str(error))
     except MemoryError:
@@ -113,13 +114,14 @@ def _attempt(order: Order, tables: dict[str, Table], monitor: Monitor) -> Succee
 
 
 def _make_model(order: Order, tables: dict[str, Table], monitor: Monitor) -> Succeeded:
-    spec, options, report, notes = order.spec, order.spec.options(), {}, []
+    spec, inputs, options, notes = order.spec, order.inputs, order.spec.options(), []
+    report: dict[str, Any] = {}
     if spec.kind == "compare":
-        leaderboard = summarise([TrialResult.model_validate(result) for result in order.trial_results])
+        leaderboard = summarise([TrialResult.model_validate(result) for result in inputs.trial_results])
         options, report = leaderboard.winner.options, {"leaderboard": leaderboard.model_dump(mode="json")}
-        if len(order.trial_results) < order.n_trials:
+        if len(inputs.trial_results) < inputs.n_trials:
             notes.append(
-                f"The leaderboard rests on {len(order.trial_results):,} of {order.n_trials:,} trials. "
+                f"The leaderboard rests on {len(inputs.trial_results):,} of {inputs.n_trials:,} trials. "
                 "It leaves out each setting with a failed or stopped trial; the job's runs say which."
             )
     model = fit_table(
@@ -128,7 +130,7 @@ def _make_model(order: Order, tables: dict[str, Table], monitor: Monitor) -> Suc
         _within(options, order.max_threads),
         monitor,
         validation_table=tables[spec.validation_dataset_id] if spec.validation_dataset_id else None,
-        start=Model.from_json(order.start_model) if order.start_model else None,
+        start=Model.from_json(inputs.start_model) if inputs.start_model else None,
     )
     result = {
         "metrics": model.metrics,

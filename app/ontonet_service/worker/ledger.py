@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from sqlalchemy import exists, select
+from sqlalchemy import Select, exists, select
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
@@ -26,7 +26,7 @@ from ontonet_service.jobs.queue import RunQueue
 from ontonet_service.jobs.records import JobRecord, RunRecord
 from ontonet_service.jobs.spec import JobSpec
 from ontonet_service.models.store import load_document, store_model
-from ontonet_service.worker.messages import Failed, Succeeded
+from ontonet_service.worker.messages import Failed, Inputs, Succeeded
 
 MAX_CRASHES = 4  # in a row, with no checkpoint between them
 RETRY_SECONDS = 0.5
@@ -102,16 +102,16 @@ class Ledger:
             return None
 
     @patient
-    def inputs(self, attempt: Attempt, held: set[str]) -> tuple[dict[str, bytes], bytes | None, list[Any]]:
-        """The run's datasets but for those held already, its starting model, and its trials' results."""
-        spec, refits = attempt.spec, attempt.spec.kind == "compare" and attempt.trial is None
+    def inputs(self, attempt: Attempt, held: set[str]) -> Inputs:
+        """What the run needs, but for the datasets that its process holds already."""
+        spec = attempt.spec
         with self._transaction() as session:
-            return (
-                {id: load_parquet(session, id) for id in spec.dataset_ids - held},
-                load_document(session, spec.start_model_id) if spec.start_model_id else None,
-                [run.result for run in lifecycle.comparable_trials(session, attempt.job_id)]
-                if refits
-                else [],
+            trials = [] if attempt.trial else lifecycle.comparable_trials(session, attempt.job_id)
+            return Inputs(
+                datasets={id: load_parquet(session, id) for id in spec.dataset_ids - held},
+                start_model=load_document(session, spec.start_model_id) if spec.start_model_id else None,
+                trial_results=[{"trial": run.trial, **(run.result or {})} for run in trials],
+                n_trials=attempt.run,  # the last run's number is the count of those before it
             )
 
     @patient
@@ -184,7 +184,7 @@ def _is_passing(error: DBAPIError) -> bool:
     return isinstance(error, OperationalError) or error.connection_invalidated
 
 
-def _runs_of(ticket: str | None) -> Any:
+def _runs_of(ticket: str | None) -> Select[RunRecord]:
     return select(RunRecord).filter_by(ticket=ticket).order_by(RunRecord.number)
 
 

@@ -7,15 +7,20 @@ from ontonet_service.jobs.spec import JobSpec
 
 
 @dataclass(frozen=True)
+class Inputs:
+    datasets: dict[str, bytes]  # Parquet by id, for those that the process does not hold yet
+    start_model: bytes | None
+    trial_results: list[dict[str, Any]]  # of a comparison whose winner is to be refitted
+    n_trials: int  # that it planned
+
+
+@dataclass(frozen=True)
 class Order:
     """Carry out one run: a trial if there is one, or else the fit that makes the job's model."""
 
     spec: JobSpec
     trial: dict[str, Any] | None
-    datasets: dict[str, bytes]  # Parquet by id, for those that the process does not hold yet
-    start_model: bytes | None
-    trial_results: list[Any]  # of a comparison, whose winner is to be refitted
-    n_trials: int  # those that were planned
+    inputs: Inputs
     checkpoint: bytes | None
     checkpoint_seconds: float
     max_threads: int

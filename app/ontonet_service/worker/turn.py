@@ -74,15 +74,11 @@ class Turn:
         return True
 
     def _send_order(self, attempt: Attempt) -> None:
-        datasets, start_model, trial_results = self._ledger.inputs(attempt, self._slot.dataset_ids)
         self._slot.send(
             Order(
                 attempt.spec,
                 attempt.trial,
-                datasets,
-                start_model,
-                trial_results,
-                attempt.run,  # the last run's number is the count of trials before it
+                self._ledger.inputs(attempt, self._slot.dataset_ids),
                 attempt.checkpoint,
                 checkpoint_seconds=self._settings.turn_seconds / CHECKPOINTS_PER_TURN,
                 max_threads=max(1, (os.cpu_count() or 1) // self._settings.slots),
