@@ -1,6 +1,6 @@
 """The scikit-learn estimators: a thin layer over `fit_table` and `Model`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from typing import Any, ClassVar, Literal, Self
 
@@ -26,9 +26,11 @@ from ontonet.options import (
     TrainingOptions,
     Validation,
 )
-from ontonet.tables import Table
+from ontonet.tables import Column, Label, Table, level_of
 from ontonet.training import Monitor
 from ontonet.training.outcome import Round
+
+_COLUMN_OPTIONS = {"sample_weight": "weight_column", "groups": "group_column"}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -85,14 +87,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         table, target = joined(inputs, y, "y", "target")
         self._check_target(table, target)
         options = self._options()
-        for values, argument, option in (
-            (sample_weight, "sample_weight", "weight_column"),
-            (groups, "groups", "group_column"),
-        ):
+        for values, (argument, option) in zip((sample_weight, groups), _COLUMN_OPTIONS.items(), strict=True):
             if values is not None:
                 if options[option] is not None:
                     raise InputError(f"{argument} and {option} say the same thing; give one of them.")
-                table, options[option] = joined(table, values, argument, argument)
+                table, options[option] = joined(table, values, argument, argument, rename=True)
         validation_table = None
         if X_val is not None:
             validation_table, _ = joined(
@@ -107,6 +106,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             start=start,
         )
         warn(model.warnings)
+        model = replace(model, labels=_as_given(model.labels, table[target]))
         return self._adopt(model, inputs.names, named=hasattr(X, "columns"))
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -116,9 +116,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """Write versioned JSON, which `ontonet.load` reads."""
         self._fitted().save(path)
 
-    def export(self, format: str, dialect: str | None = None) -> str | bytes:
+    def export(self, format: str, dialect: str | None = None, **options: Any) -> str | bytes:
         """python, c, sql, latex, text or json as text; onnx as bytes."""
-        return self._fitted().export(format, dialect)
+        return self._fitted().export(format, dialect, **options)
 
     def describe(self, X: Any = None, **options: Any) -> str:
         """The network in words, most important node first."""
@@ -192,7 +192,7 @@ class OntoClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     _task = "classification"
 
-    class_weight: Literal["balanced"] | None = None
+    class_weight: Literal["balanced"] | dict[Any, float] | None = None
     threshold_metric: ThresholdMetric | None = None
 
     @property
@@ -205,7 +205,7 @@ class OntoClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def _check_target(self, table: Table, target: str) -> None:
         values = table[target].data
-        fractional = values.dtype.kind == "f" and (np.abs(values - values.round()) > 0).any()
+        fractional = values.dtype.kind == "f" and (values > np.floor(values)).any()
         if fractional and 2 * len(np.unique(values)) > len(values) > FEW_VALUES:
             raise InputError("y is continuous: its numbers hardly repeat. Use OntoRegressor for quantities.")
 
@@ -231,4 +231,15 @@ def as_estimator(model: Model) -> OntoClassifier | OntoRegressor:
     """A fitted estimator around a model, with the options that it was trained with."""
     kind = OntoClassifier if model.labels else OntoRegressor
     options = {field.name: model.options[field.name] for field in fields(kind) if field.name in model.options}
+    for argument, option in _COLUMN_OPTIONS.items():
+        if options.get(option) == argument:  # it was an argument of fit, and no column of X
+            del options[option]
     return kind(**options)._adopt(model, model.columns, named=True)
+
+
+def _as_given(labels: tuple[Label, ...], column: Column) -> tuple[Label, ...]:
+    """Labels with any padding that they came with, so that predictions compare equal to y."""
+    spellings = {level_of(cell): cell for cell in reversed(column.cells or ()) if isinstance(cell, str)}
+    return tuple(
+        spellings.get(level_of(label), label) if isinstance(label, str) else label for label in labels
+    )

@@ -17,6 +17,7 @@ ThresholdMetric = Literal["accuracy", "balanced_accuracy", "f1"]
 Schema = TypeVar("Schema", bound=BaseModel)
 
 MOST_NODES = 100_000
+ClassWeight = Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-12, le=1e12)]]
 NodeCount = Annotated[int, Field(ge=1, le=MOST_NODES)]
 
 
@@ -61,8 +62,8 @@ class TrainingOptions(BaseModel):
     )
     quantile: float = Field(0.5, gt=0, lt=1, description="The quantile that quantile loss predicts.")
     weight_column: str | None = Field(None, description="A column of row weights; it is not an input.")
-    class_weight: Literal["balanced"] | None = Field(
-        None, description="balanced gives every class the same total weight."
+    class_weight: ClassWeight | None = Field(
+        None, description="balanced gives every class the same total weight; or a factor for some classes."
     )
     threshold_metric: ThresholdMetric | None = Field(
         None, description="For two classes: tune the decision threshold to this metric."
@@ -117,6 +118,11 @@ class TrainingOptions(BaseModel):
     @classmethod
     def _one_name_is_a_list(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
+
+    @field_validator("class_weight", mode="before")
+    @classmethod
+    def _classes_as_text(cls, weights: Any) -> Any:
+        return {str(label): w for label, w in weights.items()} if isinstance(weights, Mapping) else weights
 
     @field_validator("pool", "node_counts")
     @classmethod

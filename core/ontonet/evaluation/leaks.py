@@ -38,7 +38,8 @@ def repeated_share(problem: Problem, folds: Sequence[Fold]) -> float:
     A table of a few yes-or-no columns must repeat itself, and its new rows will too.
     """
     generator = np.random.default_rng(0)
-    parts = [_bits(problem.values), problem.codes.view(np.uint32), _bits(problem.target[None])]
+    values, target = problem.values.astype(np.float32, copy=False), problem.target.astype(np.float64)
+    parts = [values.view(np.uint32), problem.codes.view(np.uint32), target.view(np.uint32).reshape(-1, 2).T]
     factors = [generator.integers(2**63, size=len(part), dtype=np.uint64) for part in parts]
     hashes = [np.einsum("d,dn->n", factor, part) for factor, part in zip(factors, parts, strict=True)]
     whole = hashes[0] + hashes[1] + hashes[2]
@@ -94,10 +95,6 @@ def _comparable(column: Column, rows: Integers) -> np.ndarray:
 
 def _evenly(rows: Integers, most: int) -> Integers:
     return rows[:: 1 + (len(rows) - 1) // most] if len(rows) else rows
-
-
-def _bits(values: Floats | Integers) -> np.ndarray:
-    return values.astype(np.float32, copy=False).view(np.uint32)
 
 
 def _n_repeats(hashes: np.ndarray) -> int:

@@ -24,7 +24,7 @@ def evaluate(model: Model, table: Table) -> dict[str, Any]:
         model.task,
         notes,
         weight_column=weight_column if "weight_column" in model.options and weight_column in table else None,
-        balanced="class_weight" in model.options,
+        class_weight=model.options.get("class_weight"),
         known=model.labels,
     )
     values, codes, warnings = model.encoder.encode(table, rows=target.rows)
@@ -57,4 +57,6 @@ def scores_of(model: Model, target: Target, predicted: Floats, decided: Integers
 def weighting_of(target: Target) -> str:
     """A sentence for the end of a method, if rows do not count equally."""
     rows = " Rows count by their weights." if target.row_weights is not None else ""
-    return rows + (" Each class counts equally." if target.balanced else "")
+    if target.class_weight == "balanced":
+        return f"{rows} Each class counts equally."
+    return f"{rows} Classes count by their weights." if target.class_weight else rows

@@ -8,10 +8,10 @@ import numpy as np
 
 from ontonet.arrays import Floats, Integers
 from ontonet.errors import InputError
-from ontonet.options import Task
+from ontonet.options import ClassWeight, Task
 from ontonet.tables.cells import Label, level_of
 from ontonet.tables.column import Column
-from ontonet.tables.faults import LARGEST, cells_at
+from ontonet.tables.faults import LARGEST, LEFT_OUT, cells_at
 from ontonet.tables.table import Table, rows_named
 
 FEW_VALUES = 10  # up to this many whole numbers are taken for classes
@@ -26,7 +26,7 @@ class Target:
     values: Floats | Integers  # [n] numbers, or positions in `labels`
     labels: tuple[Label, ...] = ()
     row_weights: Floats | None = None
-    balanced: bool = False
+    class_weight: ClassWeight | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -35,9 +35,12 @@ class Target:
     def weights(self) -> Floats | None:
         """The rows' weights times their classes', with a mean of one."""
         weights = self.row_weights
-        if self.balanced:
-            totals = np.bincount(self.classes, weights)
-            weights = (1 if weights is None else weights) / totals[self.classes]
+        if self.class_weight == "balanced":
+            weights = (1 if weights is None else weights) / np.bincount(self.classes, weights)[self.classes]
+        elif self.class_weight:
+            given = {level_of(label): factor for label, factor in self.class_weight.items()}
+            factors = np.array([given.get(level_of(label), 1.0) for label in self.labels])
+            weights = (1 if weights is None else weights) * factors[self.classes]
         return None if weights is None else weights / weights.mean()
 
     @property
@@ -65,6 +68,8 @@ def guess_task(column: Column, notes: list[str]) -> Task:
     """Words are classes. So are two numbers, or a few whole numbers that repeat."""
     if column.kind == "date":
         raise InputError(f"The target {column.name!r} holds dates. Predict a duration in days instead.")
+    if column.cells is not None and column.kind in LEFT_OUT:
+        raise InputError(f"Column {column.name!r} cannot be the target, because {LEFT_OUT[column.kind]}.")
     if column.cells is not None and column.kind != "numeric":
         return "classification"
     numbers = column.numbers()
@@ -90,7 +95,7 @@ def read_target(
     notes: list[str],
     *,
     weight_column: str | None = None,
-    balanced: bool = False,
+    class_weight: ClassWeight | None = None,
     known: tuple[Label, ...] = (),
 ) -> Target:
     """`known` labels keep their places, whether or not they occur, and any others follow them."""
@@ -114,7 +119,7 @@ def read_target(
     values = values[usable]
     if labels:
         values, labels = _renumbered(values.astype(np.intp), labels, known)
-    return Target(np.flatnonzero(usable), values, labels, weights, balanced)
+    return Target(np.flatnonzero(usable), values, labels, weights, class_weight)
 
 
 def _classes(column: Column) -> tuple[Integers, tuple[Label, ...]]:

@@ -44,9 +44,7 @@ def fit_table(
     folds, method = _folds(prepared, len(truth))
     notes = [*prepared.notes, *(() if start else encoder.notes), *encoding_notes]
     notes += _leaks(table, encoder, prepared.target, problem, folds)
-    if start and folds:
-        notes.append(SEEN_BEFORE)
-        method += f" {SEEN_BEFORE}"
+    caveats = [SEEN_BEFORE] if start and (folds or prepared.test) else []
 
     outcome = train(
         problem,
@@ -64,7 +62,8 @@ def fit_table(
         truth,
         folds,
         options,
-        method + weighting_of(truth),
+        method,
+        remarks=weighting_of(truth) + "".join(f" {caveat}" for caveat in caveats),
         sample=table.select(encoder.kinds).take(_sample(prepared.target.rows)),
         test=prepared.test and TestRows.of(table, encoder, prepared.test),
         earlier_intervals=start and start.report.intervals,
@@ -81,7 +80,7 @@ def fit_table(
         options=options.model_dump(exclude_defaults=True, exclude={"n_jobs"}),
         history=outcome.history,
         stop_reason=outcome.stop_reason,
-        warnings=notes,
+        warnings=notes + caveats,
         measured=Deferred(lambda: evidence.report(model)),
         passed=Deferred(lambda: evidence.path(model)),
     )
@@ -92,17 +91,20 @@ def _problem(
     table: Table, validation_table: Table | None, encoder: Encoder, prepared: Preparation
 ) -> tuple[Problem, Target, list[str]]:
     """The training rows, followed by any validation rows."""
-    truth = prepared.target
+    truth, weights = prepared.target, prepared.target.weights
     values, codes, notes = encoder.encode(
         table, np.float32, rows=None if len(truth) == table.n_rows else truth.rows
     )
     if validation_table and prepared.validation:
         more = encoder.encode(validation_table, np.float32, rows=prepared.validation.rows)
         values, codes = np.hstack([values, more.values]), np.hstack([codes, more.codes])
+        if weights is not None:  # each table's classes are balanced apart
+            own = prepared.validation.weights
+            weights = np.append(weights, np.ones(len(prepared.validation)) if own is None else own)
         truth = truth.followed_by(prepared.validation)
         notes += [f"In the validation table: {note}" for note in more.warnings]
     n_levels = tuple(each.n_codes for each in encoder.codes)
-    problem = Problem(values, codes, n_levels, truth.values, prepared.loss, len(truth.labels), truth.weights)
+    problem = Problem(values, codes, n_levels, truth.values, prepared.loss, len(truth.labels), weights)
     return problem, truth, notes
 
 

@@ -70,12 +70,20 @@ def prepare(
     if start:
         refusals.refuse_start(start, options, task, inputs)
 
-    balanced, weights = options.class_weight is not None, options.weight_column
     known = start.labels if start else ()
-    target = read_target(table, name, task, notes, weight_column=weights, balanced=balanced, known=known)
+    target = read_target(
+        table,
+        name,
+        task,
+        notes,
+        weight_column=options.weight_column,
+        class_weight=options.class_weight,
+        known=known,
+    )
     if known and target.labels != known:
         new = listed(target.labels[len(known) :])
         raise InputError(f"The target {name!r} has classes that the starting model lacks: {new}.")
+    refusals.refuse_class_weight(target, name, options)
     scheme, test = choose_scheme(table, target, options, notes), None
     if options.test_share:
         aside = scheme.set_aside(options.test_share)
@@ -150,7 +158,15 @@ def _validation_rows(
     weights = options.weight_column if options.weight_column in table else None
     own_notes: list[str] = []
     try:
-        target = read_target(table, name, task, own_notes, weight_column=weights, known=training.labels)
+        target = read_target(
+            table,
+            name,
+            task,
+            own_notes,
+            weight_column=weights,
+            class_weight=options.class_weight,
+            known=training.labels,
+        )
         if unknown := target.labels[len(training.labels) :]:
             own_notes.append(f"Rows of classes that training lacks were left out: {listed(unknown)}.")
             target = target.take(np.flatnonzero(target.classes < len(training.labels)))

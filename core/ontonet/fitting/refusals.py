@@ -10,7 +10,7 @@ from ontonet.evaluation.targets import Target
 from ontonet.model import Model
 from ontonet.model.prediction import link_of
 from ontonet.options import Task, TrainingOptions
-from ontonet.tables import Table
+from ontonet.tables import Table, level_of
 from ontonet.tables.faults import too_large
 from ontonet.tables.table import listed, rows_named
 
@@ -64,6 +64,17 @@ def refuse_target(target: Target, name: str, options: TrainingOptions) -> None:
     refuse_negative_counts(target, name, options)
     if options.loss == "poisson" and not target.values.any():
         raise InputError(f"loss 'poisson' needs some counts above zero, but the target {name!r} has none.")
+
+
+def refuse_class_weight(target: Target, name: str, options: TrainingOptions) -> None:
+    if isinstance(options.class_weight, dict):
+        levels = set(map(level_of, target.labels))
+        unknown = [label for label in options.class_weight if level_of(label) not in levels]
+        # A fold may lack a class that the whole table has, so a spare name is a slip only if one is unnamed.
+        if unknown and len(options.class_weight) - len(unknown) < len(levels):
+            raise InputError(
+                f"class_weight names {listed(unknown)}, but {name!r} has {listed(target.labels)}."
+            )
 
 
 def refuse_negative_counts(target: Target, name: str, options: TrainingOptions) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ontonet.arrays import Floats, Integers
 from ontonet.evaluation.metrics import best_constant, confusion_of, error_of, residuals_of
-from ontonet.evaluation.scoring import scores_of, weighting_of
+from ontonet.evaluation.scoring import scores_of
 from ontonet.evaluation.targets import Target
 from ontonet.evaluation.thresholds import best_threshold, honest_decisions
 from ontonet.model import Model, Report, SizePath
@@ -42,6 +42,7 @@ class Evidence:
     folds: list[Fold]
     options: TrainingOptions
     method: str
+    remarks: str  # on every method
     sample: Table  # training rows for the model's description
     test: TestRows | None
     earlier_intervals: Intervals | None  # of a starting model
@@ -53,10 +54,7 @@ class Evidence:
         return best_threshold(self._held.classes, chances, self._held.weights, self.options.threshold_metric)
 
     def report(self, model: Model) -> Report:
-        try:
-            from ontonet.explain.insights import measure
-        except ImportError:
-            measure = lambda *_: None  # noqa: E731
+        from ontonet.explain.insights import measure
 
         baselines = self._baselines(model)
         report = self._report(model, self.outcome.held_scores, baselines)
@@ -98,7 +96,7 @@ class Evidence:
             model=scores_of(model, held, predicted, decided),
             linear_baseline=baselines[0],
             constant_baseline=baselines[1],
-            method=self.method,
+            method=self.method + self.remarks,
         )
         if self.test:
             metrics["test"] = self._test_metrics(model, self.test)
@@ -138,7 +136,7 @@ class Evidence:
         return TestMetrics(
             model=scores_of(model, test.target, predicted),
             constant_baseline=scores_of(model, test.target, constant),
-            method=f"Scored on {len(test.target):,} rows that the fit never saw.{weighting_of(test.target)}",
+            method=f"Scored on {len(test.target):,} rows that the fit never saw.{self.remarks}",
         )
 
     def _intervals(self, predicted: Floats) -> Intervals | None:

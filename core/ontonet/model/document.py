@@ -10,6 +10,7 @@ from ontonet.model.deferred import ready
 from ontonet.model.prediction import link_of
 from ontonet.model.report import Report, StrictLabel
 from ontonet.network import Network
+from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, level_of
 from ontonet.training.outcome import StopReason
 from ontonet.training.problem import LossName
@@ -45,6 +46,7 @@ class _Model(Document):
     report: Report
 
 
+_SCORING = {"weight_column", "class_weight"}  # the only options that still act on a fitted model
 _PLAIN_FIELDS = ("target", "loss", "threshold", "quantile", "options", "history", "stop_reason", "warnings")
 
 
@@ -87,6 +89,10 @@ def check_parts(model: "Model") -> None:
             len(row) != len(confusion["labels"]) for row in (confusion["counts"], *confusion["counts"])
         ),
     }
+    try:
+        TrainingOptions.parse({name: model.options[name] for name in _SCORING & model.options.keys()})
+    except InputError as error:
+        raise InputError(f"The model file is damaged at options: {error}.") from None
     for fault, found in faults.items():
         if found:
             raise InputError(f"The model file is damaged: {fault}.")

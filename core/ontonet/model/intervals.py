@@ -46,7 +46,7 @@ class Intervals(BaseModel):
         order = np.argsort(errors)
         # A new row is as likely to fall in any of the n + 1 gaps between the n errors.
         shares = np.ones(len(errors)) if weights is None else weights[order] / weights.mean()
-        levels = (np.cumsum(shares) + (1 - shares) / 2) / (len(errors) + 1)
+        levels = np.sort(np.cumsum(shares) + (1 - shares) / 2) / (len(errors) + 1)
         reach = np.log(len(errors))
         kept = np.unique((len(errors) / (1 + np.exp(np.linspace(reach, -reach, N_LEVELS)))).astype(int))
         return cls(

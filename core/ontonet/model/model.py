@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -142,13 +142,13 @@ class Model:
             raise InputError("A model file holds only the chosen network, so it has no smaller ones to take.")
         return self.path.take(self, index)
 
-    def export(self, format: str, dialect: str | None = None) -> str | bytes:
+    def export(self, format: str, dialect: str | None = None, **options: Any) -> str | bytes:
         """python, c, sql, latex, text or json as text; onnx as bytes."""
         if format == "json":
             return self.to_json()
         from ontonet.export import export
 
-        return export(self, format, dialect)
+        return export(self, format, dialect, **options)
 
     def describe(self, data: Any = None, **options: Any) -> str:
         """The network in words, most important node first."""
@@ -191,6 +191,9 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_bytes(self.to_json().encode())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
         return f"<Model of {self.target!r}: {self.n_nodes_} nodes, {self.n_parameters_} parameters>"
