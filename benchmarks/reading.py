@@ -119,9 +119,8 @@ def time_encoding() -> None:
         both = best_time(partial(fit_and_encode, frame), repeats)
         alone = best_time(partial(encode, encoder, frame), repeats)
         row = best_time(partial(encoder.encode_rows, frame.head(1).to_dict("records")), 200)
-        print(
-            f"| {' | '.join(f'{n:,}' for n in shape)} | {both * 1e3:.1f} | {alone * 1e3:.1f} | {row * 1e6:.0f} |"
-        )
+        size = " | ".join(f"{n:,}" for n in shape)
+        print(f"| {size} | {both * 1e3:.1f} | {alone * 1e3:.1f} | {row * 1e6:.0f} |")
 
 
 if __name__ == "__main__":

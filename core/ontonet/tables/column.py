@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ontonet.errors import InputError
+from ontonet.tables.cached import cached
 from ontonet.tables.cells import (
     PLAIN_TYPES,
     Grouping,
@@ -72,6 +72,9 @@ class Column:
                 return cls(name, np.array(values, np.float64), integer=float not in types)
             except OverflowError:
                 raise InputError(f"Column {name!r} holds a number that is too large.") from None
+        if types == {str}:
+            places = {text: place for place, text in enumerate(dict.fromkeys(values))}
+            return cls(name, np.fromiter(map(places.__getitem__, values), np.int32), list(places))
         # True equals 1 in a dictionary, so the type is part of the key.
         positions: dict[tuple[type, object], int] = {}
         codes = [
@@ -85,7 +88,7 @@ class Column:
     def __len__(self) -> int:
         return len(self.data)
 
-    @cached_property
+    @cached
     def kind(self) -> Kind:
         return self.declared or guess_kind(self)
 
@@ -110,6 +113,8 @@ class Column:
     def gaps(self) -> NDArray[np.bool_]:
         if self.cells is None or self.kind in ("numeric", "date"):
             return np.isnan(self.numbers())
+        if None not in self.cell_levels:
+            return np.asarray(self.data < 0)
         return self.per_row([level is None for level in self.cell_levels], True, np.bool_)
 
     def labels(self) -> tuple[NDArray[np.int32], tuple[Label, ...]]:
@@ -119,7 +124,7 @@ class Column:
         if self.kind == "numeric" and len({type(cell) for cell in self.cells}) > 1:
             return Column(self.name, self.numbers()).labels()
         found: dict[str, Label] = {}
-        for cell, level, count in zip(self.cells, self.cell_levels, self.cell_counts().tolist(), strict=True):
+        for cell, level, count in zip(self.cells, self.cell_levels, self.cell_counts.tolist(), strict=True):
             if count and level is not None:
                 found.setdefault(level, label_of(cell))
         if len({isinstance(label, str) for label in found.values()}) > 1:
@@ -161,7 +166,7 @@ class Column:
         """The same column stored as distinct cells, which is how levels are read."""
         return self if self.cells is not None else self._as_cells
 
-    @cached_property
+    @cached
     def cell_levels(self) -> list[str | None]:
         """The level of each of `cells`."""
         cells = self.cells or ()
@@ -171,14 +176,15 @@ class Column:
             return [None if mark else level for level, mark in zip(levels, marked, strict=True)]
         return levels
 
+    @cached
     def cell_counts(self) -> NDArray[np.intp]:
         """How many rows hold each of `cells`."""
-        return np.bincount(self.data.astype(np.intp) + 1, minlength=len(self.cells or ()) + 1)[1:]
+        return np.bincount(np.add(self.data, 1, dtype=np.intp), minlength=len(self.cells or ()) + 1)[1:]
 
     def level_counts(self) -> dict[str, int]:
         """How many rows hold each level that occurs among `cells`."""
         counts: dict[str, int] = {}
-        for level, count in zip(self.cell_levels, self.cell_counts().tolist(), strict=True):
+        for level, count in zip(self.cell_levels, self.cell_counts.tolist(), strict=True):
             if count and level is not None:
                 counts[level] = counts.get(level, 0) + count
         return counts
@@ -187,7 +193,7 @@ class Column:
         """Spread one value for each of `cells` over the rows."""
         return np.array([*per_cell, gap], dtype).take(self.data)
 
-    @cached_property
+    @cached
     def own_grouping(self) -> Grouping | None:
         """The thousands mark that the cells prove, or else the one that came with them."""
         if self.cells is None:
@@ -198,18 +204,18 @@ class Column:
             return "." if any("." in cell[1:] for cell in self.cells if isinstance(cell, str)) else ""
         return "," if marks == {"."} else self.grouping
 
-    @cached_property
+    @cached
     def own_day_first(self) -> bool | None:
         """The order of day and month that the cells prove, or else the one that came with them."""
         orders = proven_orders(spread(self.cells or (), 5_000))
         return orders.pop() if len(orders) == 1 else self.day_first
 
-    @cached_property
+    @cached
     def _reading(self) -> Reading:
         is_date = self.data.dtype.kind == "M" or (self.cells is not None and self.kind == "date")
         return self.read_days() if is_date else self.read_numbers()
 
-    @cached_property
+    @cached
     def _as_cells(self) -> "Column":
         present = self.data == self.data
         distinct, positions = np.unique(self.data[present], return_inverse=True)

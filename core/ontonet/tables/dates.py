@@ -9,6 +9,7 @@ from ontonet.tables.cells import is_gap_among_numbers
 
 SECONDS_A_DAY = 86_400
 _EPOCH = datetime(1970, 1, 1)
+_DAY_RANGE = (-719_162.0, 2_932_896.0)  # the years 1 to 9999
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     spelling: number
@@ -68,6 +69,7 @@ def proven_orders(cells: Iterable[object]) -> set[bool]:
 
 
 def iso_of(day: float) -> str:
+    day = min(max(day, _DAY_RANGE[0]), _DAY_RANGE[1])
     moment = _EPOCH + timedelta(milliseconds=round(day * SECONDS_A_DAY * 1000))
     return moment.date().isoformat() if day.is_integer() else moment.isoformat()
 

@@ -17,9 +17,9 @@ from ontonet.tables.kinds import Kind
 from ontonet.tables.planning import plan_column
 from ontonet.tables.table import Table, listed
 
-BLOCK_CELLS = 16_000  # rows are encoded in blocks whose temporaries stay in cache
+BLOCK_CELLS = 66_000  # rows are encoded in blocks whose temporaries stay in cache
 SHORTEST_BLOCK = 1_024  # rows; shorter blocks cost more in calls than they save
-FEW_ROWS = 8  # up to here, records are encoded without making a table of them
+FEW_ROWS = 64  # up to here, records are encoded without making a table of them
 _ORDER = {kind: position for position, kind in enumerate(INPUT_TYPES.values())}
 
 
@@ -44,9 +44,13 @@ class Encoder:
         clip: bool = True,
         *,
         forced: Collection[str] = (),
+        rows: NDArray[np.intp] | None = None,
     ) -> Self:
-        """Plan inputs for `columns`, leaving out constants and, unless `forced`, ids and free text."""
-        if not table.n_rows:
+        """Plan inputs for `columns`, leaving out constants and, unless `forced`, ids and free text.
+
+        Only the rows at the positions `rows` shape the inputs, if given.
+        """
+        if not (table.n_rows if rows is None else len(rows)):
             raise InputError("The table has no rows.")
         plans, notes = [], []
         for name in table.names if columns is None else columns:
@@ -54,7 +58,7 @@ class Encoder:
             if column.kind in LEFT_OUT and name not in forced:
                 notes.append(left_out(name, LEFT_OUT[column.kind]))
                 continue
-            plan = plan_column(column, clip)
+            plan = plan_column(column, clip, rows)
             if plan.inputs:
                 plans.append(plan)
             else:
@@ -135,7 +139,7 @@ class Encoder:
             positions = [
                 source.position_of(row[source.name]) for source in expansion.categorical for row in rows
             ]
-        except (KeyError, TypeError, ValueError):
+        except (LookupError, TypeError, ValueError):
             return None
         if None in numbers:
             return None

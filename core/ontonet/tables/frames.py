@@ -65,6 +65,10 @@ def _array_columns(data: Any, names: Sequence[str] | None) -> list[Column]:
 
 def _pandas_column(name: str, array: Any) -> Column:
     if isinstance(array, np.ndarray):
+        pandas = sys.modules["pandas"]
+        if array.dtype == object and pandas.api.types.infer_dtype(array) == "string":
+            codes, distinct = pandas.factorize(array)
+            return Column(name, codes, distinct.tolist())
         return Column.from_values(name, array)
     dtype = array.dtype
     if hasattr(dtype, "categories"):

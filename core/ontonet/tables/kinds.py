@@ -23,7 +23,7 @@ _ROW_NAME = re.compile(
     r"Unnamed: 0(\.[0-9]+)?|\.\.\.1|row[._ ]?(names?|number|num|no)|__index_level_0__", re.I
 )
 _COUNTER_NAME = re.compile(
-    r"column_1|#|(.*[\W_])?(index|idx|row|line|record|obs|observation|case|sample|serial|seq|key|s?no|nr|num|number)\.?",
+    r"column_1|#|.*id|(.*[\W_])?(index|idx|row|line|record|obs|observation|case|sample|serial|seq|key|s?no|nr|num|number)\.?",
     re.I,
 )
 
@@ -39,8 +39,8 @@ def guess_kind(column: "Column") -> Kind:
     if _ROW_NAME.fullmatch(column.name) and _distinct_share(column) == 1:
         return "id"
     if column.cells is None:
-        return "id" if _numbers_identify_rows(column) else "numeric"
-    counts = column.cell_counts()
+        return _kind_of_numbers(column)
+    counts = column.cell_counts
     sample = [
         (cell, count)
         for cell, count in zip(
@@ -51,7 +51,7 @@ def guess_kind(column: "Column") -> Kind:
     if not sample:
         return "categorical"
     if _mostly([(_is_number(cell), count) for cell, count in sample]) and not _are_codes(column.cells):
-        return "id" if _numbers_identify_rows(column) else "numeric"
+        return _kind_of_numbers(column)
     if _mostly([(_has_digit(cell) and day_of(cell, True) is not None, count) for cell, count in sample]):
         return "date"
     if counts.sum() < FEWEST_ROWS:
@@ -91,19 +91,19 @@ def _mostly(verdicts: list[tuple[bool, int]]) -> bool:
     )
 
 
-def _numbers_identify_rows(column: "Column") -> bool:
-    """Values alone never prove it: a year, a dose or a price can be whole, sorted and distinct too."""
+def _kind_of_numbers(column: "Column") -> Kind:
+    """Values alone never prove an id: a year, a dose or a price can be whole, sorted and distinct too."""
     named_id = _ID_NAME.search(column.name)
     if not (named_id or _COUNTER_NAME.fullmatch(column.name)):
-        return False
+        return "numeric"
     values = column.read_numbers().values
     values = values[np.isfinite(values)]
     if len(values) < 3 or (values != np.round(values)).any():
-        return False
-    if named_id:
-        return _distinct_share(column) > 0.5
+        return "numeric"
+    if named_id:  # a store_id that repeats names a level
+        return "id" if _distinct_share(column) > 0.5 else "categorical"
     is_run = values.max() - values.min() + 1 == len(values) and values.min() in (0, 1)
-    return bool(is_run) and _distinct_share(column) == 1
+    return "id" if is_run and _distinct_share(column) == 1 else "numeric"
 
 
 def _distinct_share(column: "Column") -> float:

@@ -23,14 +23,14 @@ class Plan(NamedTuple):
     note: str | None = None
 
 
-def plan_column(column: Column, clip: bool) -> Plan:
-    """A constant column gives no inputs."""
+def plan_column(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> Plan:
+    """From all rows or those given. A constant column gives no inputs."""
     if column.kind in ("numeric", "date") or (column.kind == "id" and column.cells is None):
-        return _plan_numbers(column, clip)
-    return _plan_levels(column.as_cells())
+        return _plan_numbers(column, clip, rows)
+    return _plan_levels((column if rows is None else column.take(rows)).as_cells())
 
 
-def _plan_numbers(column: Column, clip: bool) -> Plan:
+def _plan_numbers(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> Plan:
     name, is_date, note = column.name, column.kind == "date", None
     if column.cells is None and not is_date:
         values = np.ascontiguousarray(column.data, np.float64)  # unlike `numbers`, keeps no copy alive
@@ -39,6 +39,8 @@ def _plan_numbers(column: Column, clip: bool) -> Plan:
         if message := ambiguous_dates(column):
             raise InputError(message)
         note = stray_words(column)
+    if rows is not None:
+        values = values[rows]
     low, high = float(np.minimum.reduce(values)), float(np.maximum.reduce(values))
     had_gaps = low != low
     if had_gaps:
@@ -51,7 +53,7 @@ def _plan_numbers(column: Column, clip: bool) -> Plan:
     inputs: list[Input] = []
     if low < high:
         scaling = Scaling.fit(values, clip)
-        inputs.append(Number(name, scaling, float(scaling.invert(0.0))))
+        inputs.append(Number(name, scaling, scaling.centre))
         if is_date:
             inputs += [Cycle(name, p, wave) for p in _periods(values, high - low) for wave in ("sin", "cos")]
     if had_gaps:

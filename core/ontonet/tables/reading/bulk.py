@@ -1,9 +1,12 @@
 """Large delimited text through Arrow. It gives what the row-by-row reader gives, many times sooner."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -32,60 +35,107 @@ Rows = Callable[[], Iterator[Sequence[str]]]
 
 
 def read_bulk(
-    body: bytes, rows: Rows, layout: Layout, grouping: Grouping | None, request: Request
+    body: memoryview, rows: Rows, layout: Layout, quoted: bool, grouping: Grouping | None, request: Request
 ) -> list[Column]:
     """`rows` gives the same text row by row. It copes with irregular lines, or says what is wrong."""
-    texts = _parse(body, rows, layout, request) or _gather(rows(), len(layout.names))
-    texts.reverse()  # so that each column's text is freed as soon as it is converted
-    return [_column(name, texts.pop(), grouping, request) for name in layout.names]
+    parse = partial(_parse, body, layout, quoted, grouping, request)
+    fractions = _fraction_columns(rows, layout, grouping, request)
+    table = parse(fractions) if fractions else None
+    if table is None or _empty_rows(table) is not None:  # among numbers, a blank and an NA look the same
+        table = parse(set())
+    if table is None:
+        table = _gather(rows(), len(layout.names))
+    elif quoted and any(_contains(text, mark) for text in _texts(table) for mark in "\r\n"):
+        deque(rows(), maxlen=0)  # some cell spans lines: make sure that no stray quote swallowed rows
+        table = table if (empty := _empty_rows(table)) is None else table.filter(pc.invert(empty))
+    elif (empty := _empty_rows(table)) is not None:
+        note_empty_rows(pc.sum(empty).as_py(), request)
+        table = table.filter(pc.invert(empty))
+    request.limits.check_shape(len(table), layout.shortest)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(
+            pool.map(partial(_column, grouping=grouping, request=request), layout.names, table.columns)
+        )
 
 
-def _parse(body: bytes, rows: Rows, layout: Layout, request: Request) -> list[Any] | None:
-    separator, quoted = request.format["separator"], b'"' in body
-    if separator == " " or (quoted and (separator + ' "').encode() in body):
+def _fraction_columns(rows: Rows, layout: Layout, grouping: Grouping | None, request: Request) -> set[int]:
+    """The columns that start with plain decimal fractions, which the parser itself converts fastest."""
+    mark = "," if grouping in (".", "") else "."
+    if grouping is None and request.format["separator"] == ";":
+        return set()
+    plain = re.compile(rf"-?(0|[1-9][0-9]*)([{mark}][0-9]+)?([eE][-+]?[0-9]+)?")
+    return {
+        position
+        for position, cells in enumerate(zip(*islice(rows(), TRIAL_ROWS), strict=True))
+        if not request.keeps_text(layout.names[position])
+        and any(mark in cell[1:] for cell in cells)
+        and all(plain.fullmatch(cell) or cell in _GAP_MARKS for cell in cells)
+    }
+
+
+def _parse(
+    body: memoryview,
+    layout: Layout,
+    quoted: bool,
+    grouping: Grouping | None,
+    request: Request,
+    fractions: set[int],
+) -> Any:
+    """An Arrow table of text, and of floats in the `fractions` columns, or None if the text is irregular."""
+    separator = request.format["separator"]
+    if separator == " ":
         return None
-    names = [str(position) for position in range(len(layout.names))]
-    batches, n_rows, n_empty = [], 0, 0
+    types = {str(i): pa.float64() if i in fractions else pa.string() for i in range(len(layout.names))}
     try:
-        for batch in csv.open_csv(
-            pa.BufferReader(body),
-            csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES * (1 + len(names) // 500)),
+        table = csv.read_csv(
+            pa.py_buffer(body),
+            csv.ReadOptions(column_names=list(types), block_size=BLOCK_BYTES * (1 + len(types) // 500)),
             csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        ):
-            batches.append(_without_empty_rows(batch))
-            n_rows += len(batches[-1])
-            n_empty += len(batch) - len(batches[-1])
-            request.limits.check_shape(n_rows, layout.shortest)
+            csv.ConvertOptions(
+                column_types=types,
+                null_values=_GAP_MARKS,
+                decimal_point="," if grouping in (".", "") else ".",
+                check_utf8=False,
+            ),
+        )
     except pa.ArrowInvalid:
         return None
-    if quoted and n_rows + n_empty < (body.count(b"\n") or body.count(b"\r")) + (body[-1] not in b"\r\n"):
-        deque(rows(), maxlen=0)  # some cell spans lines: make sure that no stray quote swallowed rows
-    else:
-        note_empty_rows(n_empty, request)
-    return list(pa.Table.from_batches(batches).columns)
+    # Arrow takes a quote for text if a space stands before it.
+    return None if quoted and any(map(_has_padded_quote, _texts(table))) else table
 
 
-def _without_empty_rows(batch: Any) -> Any:
+def _texts(table: Any) -> list[Any]:
+    return [column for column in table.columns if column.type == pa.string()]
+
+
+def _has_padded_quote(text: Any) -> bool:
+    return _contains(text, '"') and bool(pc.any(pc.match_substring_regex(text, '^ +"')).as_py())
+
+
+def _empty_rows(table: Any) -> Any:
+    """A mask of the rows that hold nothing, or None if there are none."""
     empty = None
-    for text in batch.columns:
-        blank = pc.or_(pc.equal(pc.binary_length(text), 0), pc.utf8_is_space(text))
+    for column in sorted(table.columns, key=lambda column: column.type == pa.string()):
+        is_text = column.type == pa.string()
+        blank = pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)) if is_text else column.is_null()
         empty = blank if empty is None else pc.and_(empty, blank)
-        if not empty.true_count:
-            return batch
-    return batch.filter(pc.invert(empty))
+        if not pc.any(empty).as_py():
+            return None
+    return empty
 
 
-def _gather(rows: Iterator[Sequence[str]], width: int) -> list[Any]:
+def _gather(rows: Iterator[Sequence[str]], width: int) -> Any:
     chunks: list[list[Any]] = [[] for _ in range(width)]
     while batch := list(islice(rows, 1 + BATCH_CELLS // width)):
         for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
             column.append(pa.array(cells, pa.string()))
-    return [pa.chunked_array(column, pa.string()) for column in chunks]
+    return pa.table({str(i): pa.chunked_array(column, pa.string()) for i, column in enumerate(chunks)})
 
 
 def _column(name: str, text: Any, grouping: Grouping | None, request: Request) -> Column:
     """Numbers in one style and ISO dates are converted here. Anything else is left as cells."""
+    if text.type == pa.float64():
+        return replace(column_of_arrow(name, text), grouping="" if grouping == "." else grouping)
     if not request.keeps_text(name):
         may_group = grouping == "." or (grouping is None and request.format["separator"] == ";")
         for clean in (_as_is, _tidied):

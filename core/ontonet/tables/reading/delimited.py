@@ -1,12 +1,11 @@
 """CSV and its relatives."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ontonet.errors import InputError
 from ontonet.tables.column import Column
-from ontonet.tables.reading.dialect import choose_separator, split_rows
+from ontonet.tables.reading.dialect import LINE, choose_separator, split_rows
 from ontonet.tables.reading.layout import (
     TOP_ROWS,
     Layout,
@@ -17,31 +16,29 @@ from ontonet.tables.reading.layout import (
     name_columns,
     note_empty_rows,
 )
-from ontonet.tables.reading.options import Request
+from ontonet.tables.reading.options import LARGE, Content, Request
 from ontonet.tables.reading.settling import choose_grouping, settle
 
-LARGE = 1 << 20  # bytes; from here, Arrow's parser repays the time that importing it takes
 FOOTER_LINES = 12
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
-def read_delimited(data: bytes, request: Request) -> list[Column]:
+def read_delimited(data: Content, request: Request) -> list[Column]:
     options = request.options
     separator = options.separator or choose_separator(data, options.skip_rows or 0)
     request.format.update(type="delimited", separator=separator)
     skipped = options.skip_rows or 0
-    top = list(islice(split_rows(data[_after_lines(data, skipped) :], separator, skipped + 1), TOP_ROWS))
+    top = list(islice(split_rows(data, separator, skipped + 1, _after_lines(data, skipped)), TOP_ROWS))
     layout = find_layout(top, request)
     request.limits.check_shape(0, layout.shortest)
     sample = [row.cells for row in top if row.line >= layout.first_line]
     grouping = choose_grouping(sample, request, separator)
     start = _after_lines(data, layout.first_line - 1)
-    body = data[start : _before_footer(data, start, separator, layout, request)]
+    end = _before_footer(data, start, separator, layout, request)
 
     def rows() -> Iterator[Sequence[str]]:
-        return _regular(split_rows(body, separator, layout.first_line), layout, request)
+        return _regular(split_rows(data, separator, layout.first_line, start, end), layout, request)
 
-    if len(body) < LARGE:
+    if end - start < LARGE:
         columns = [
             Column.from_values(name, cells)
             for name, cells in zip(layout.names, zip(*rows(), strict=True), strict=False)
@@ -49,18 +46,20 @@ def read_delimited(data: bytes, request: Request) -> list[Column]:
     else:
         from ontonet.tables.reading.bulk import read_bulk
 
-        columns = read_bulk(body, rows, layout, grouping, request)
+        columns = read_bulk(
+            memoryview(data)[start:end], rows, layout, data.find(b'"', start) >= 0, grouping, request
+        )
     return name_columns([settle(column, grouping, request) for column in columns], request)
 
 
-def _after_lines(data: bytes, count: int) -> int:
+def _after_lines(data: Content, count: int) -> int:
     end = 0
-    for line in islice(_LINE.finditer(data), min(count, len(data))):
+    for line in islice(LINE.finditer(data), min(count, len(data))):
         end = line.end()
     return end
 
 
-def _before_footer(data: bytes, start: int, separator: str, layout: Layout, request: Request) -> int:
+def _before_footer(data: Content, start: int, separator: str, layout: Layout, request: Request) -> int:
     end = len(data)
     while end > start:  # there can be any number of rows of bare separators
         block = data[max(start, end - 65_536) : end]
@@ -68,7 +67,7 @@ def _before_footer(data: bytes, start: int, separator: str, layout: Layout, requ
         end -= len(block) - kept
         if kept:
             break
-    end = match.end() if (match := _LINE.match(data, end)) else end
+    end = match.end() if (match := LINE.match(data, end)) else end
     tail_start = max(start, end - 65_536)
     lines = data[tail_start:end].splitlines(keepends=True)[tail_start > start :][-FOOTER_LINES:]
     if any(line.count(b'"') % 2 for line in lines):  # then a line need not be a row

@@ -1,7 +1,6 @@
 """Splitting delimited text into rows, and choosing the separator that splits it best."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,43 +9,48 @@ from itertools import islice
 
 from ontonet.errors import InputError
 from ontonet.tables.cells import number_of
-from ontonet.tables.reading.layout import TOP_ROWS, Row, filled
-from ontonet.tables.reading.options import SEPARATORS
+from ontonet.tables.reading.layout import TOP_ROWS, Row, is_empty
+from ontonet.tables.reading.options import LARGE, SEPARATORS, Content
 
 SAMPLE_CELLS = 2_000  # enough to judge a separator
+LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 _UNSPLIT = re.compile(r'[,;\t|"]')
 csv.field_size_limit(2**31 - 1)  # the default refuses a long text, and the limit cannot be set per reader
 
 
-def split_rows(data: bytes, separator: str, first_line: int = 1) -> Iterator[Row]:
+def split_rows(
+    data: Content, separator: str, first_line: int = 1, start: int = 0, end: int | None = None
+) -> Iterator[Row]:
     """The rows of UTF-8 text, empty ones too. The separator " " stands for any run of spaces and tabs."""
     last = ""
 
     def lines() -> Iterator[str]:
         nonlocal last
-        for line in io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline=""):
+        for found in LINE.finditer(data, start, len(data) if end is None else end):
+            if not (line := found[0].decode()):
+                return
             last = line.replace("\t", " ").strip() + "\n" if separator == " " else line
             yield last
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
-        start = reader.line_num
+        before = reader.line_num
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
             # Text after a closing quote is harmless. A quote that runs on would swallow whole rows.
-            if reader.line_num > start + 1 or last.count('"') % 2:
-                raise InputError(f"A quote on line {start + first_line} is never closed.") from None
+            if reader.line_num > before + 1 or last.count('"') % 2:
+                raise InputError(f"A quote on line {before + first_line} is never closed.") from None
             cells = next(csv.reader([last], delimiter=separator, skipinitialspace=True))
-        yield Row(start + first_line, cells)
+        yield Row(before + first_line, cells)
 
 
-def choose_separator(data: bytes, skip_rows: int) -> str:
+def choose_separator(data: Content, skip_rows: int) -> str:
     if hint := re.match(rb'"?sep=([!-~\t])"?[\r\n]', data):
         return hint[1].decode()
-    head = data[: 1 << 20]
+    head = data[:LARGE].decode(errors="ignore").encode()  # the cut may fall within a character
     samples = {mark: _sample(head, mark, skip_rows) for mark in SEPARATORS.values() if mark.encode() in head}
     scores = {mark: _score(rows) * (0.9 if mark == " " else 1) for mark, rows in samples.items()}
     best = max(scores, key=scores.__getitem__, default=",")
@@ -59,7 +63,7 @@ def _sample(head: bytes, separator: str, skip_rows: int) -> list[Row]:
     rows: list[Row] = []
     with suppress(InputError):  # a wrong separator, or the end of the sample, may leave a quote open
         for row in islice((row for row in split_rows(head, separator) if row.line > skip_rows), TOP_ROWS):
-            if filled(row):
+            if not is_empty(row):
                 rows.append(row)
     return rows
 

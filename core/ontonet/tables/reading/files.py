@@ -1,9 +1,11 @@
 """From a file to a table. The format is told from the content, since names often lie."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import mmap
 import re
 import unicodedata
 import zipfile
@@ -17,7 +19,7 @@ from ontonet.errors import InputError
 from ontonet.tables.column import Column
 from ontonet.tables.kinds import Kind
 from ontonet.tables.reading.delimited import read_delimited
-from ontonet.tables.reading.options import Limits, ReadOptions, Request
+from ontonet.tables.reading.options import LARGE, Content, Limits, ReadOptions, Request
 from ontonet.tables.reading.records import read_arff, read_json
 from ontonet.tables.reading.settling import without_marks
 from ontonet.tables.reading.sheets import is_workbook, read_workbook
@@ -33,6 +35,8 @@ _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.
 _JSON = re.compile(rb'\s*(?:(?:```|//).*\s+)?(?:\{\s*["}]|\[\s*[\[{\]])')
 _ARFF = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.I)
 _NOT_A_TABLE = re.compile(rb"\s*(?:%PDF|<!doctype html|<html|<\?xml)", re.I)
+_BINARY = re.compile(rb"[\x01-\x08]|(\0[^\0]){8}")
+_ASCII_PAIR = re.compile(rb"(?:..)*?[\0-\x7f]{2}", re.S)
 _FORMATS = "CSV or other delimited text, xlsx, Parquet, ARFF, JSON or JSON Lines"
 
 
@@ -50,14 +54,15 @@ def read_table(
     """
     request = Request(options or ReadOptions(), limits or Limits(), expected)
     try:
-        request.limits.check_bytes(Path(path).stat().st_size)
-        data = Path(path).read_bytes()
+        data = _content(Path(path), request.limits)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     try:
         columns = _columns(data, request)
     except _DAMAGE as error:
         raise InputError(f"The file is damaged or cut short: {error}.") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"The file mixes encodings, or needs its encoding set: {error}.") from None
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data.")
     request.limits.check_shape(len(columns[0]), len(columns))
@@ -69,30 +74,36 @@ def read_table(
     return Table(tuple(columns), request.format, tuple(request.notes)).with_kinds(request.options.kinds)
 
 
-def _columns(data: bytes, request: Request) -> list[Column]:
+def _content(path: Path, limits: Limits) -> Content:
+    size = path.stat().st_size
+    limits.check_bytes(size)
+    with path.open("rb") as file:
+        return file.read() if size < LARGE else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _columns(data: Content, request: Request) -> list[Column]:
     if not is_workbook(data):
         data = _unpacked(data, request)
     if is_workbook(data):
-        return read_workbook(data, request)
-    if data.startswith(b"PAR1") and b"\0" in data[:1_000]:
+        return read_workbook(data[:], request)
+    if data[:4] == b"PAR1" and b"\0" in data[:1_000]:
         from ontonet.tables.reading.parquet import read_parquet
 
-        return read_parquet(data, request)
+        return read_parquet(data[:], request)
     data = _as_utf8(data, request)
-    if not data or data.isspace():
+    if not re.search(rb"\S", data):
         raise InputError("The file is empty.")
-    if _NOT_A_TABLE.match(data) or (
-        b"\0" in data[:4_096] and re.search(rb"[\x01-\x08]|(\0.){8}", data[:4_096])
-    ):
+    if _NOT_A_TABLE.match(data) or (b"\0" in data[:4_096] and _BINARY.search(data[:4_096])):
         raise InputError(f"The file is not a table, or needs its encoding set. It can be {_FORMATS}.")
     if _JSON.match(data):
-        return read_json(data.decode(), request)
+        return read_json(str(data, "utf-8"), request)
     if _ARFF.match(data):
-        return read_arff(data.decode(), request)
-    return read_delimited(data.replace(b"\0", b""), request)
+        return read_arff(str(data, "utf-8"), request)
+    # Fixed-width exports pad their text with NULs.
+    return read_delimited(data if data.find(b"\0") < 0 else data[:].replace(b"\0", b""), request)
 
 
-def _unpacked(data: bytes, request: Request) -> bytes:
+def _unpacked(data: Content, request: Request) -> Content:
     for name, (signature, unpack) in _PACKINGS.items():
         if re.match(signature, data):
             request.format["compression"] = name
@@ -112,24 +123,36 @@ def _only_member(archive: zipfile.ZipFile) -> Any:
     return archive.open(names[0])
 
 
-def _as_utf8(data: bytes, request: Request) -> bytes:
-    encoding = request.options.encoding
-    if encoding is None and data.isascii():
-        request.format["encoding"] = "utf-8"
-        return data
-    if encoding is None:
-        from charset_normalizer import from_bytes
-
-        # Given every code page to choose from, it takes Windows-1252 for its neighbours.
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-        if match is None:
-            raise InputError(f"The file's encoding is unknown; set encoding. The file can be {_FORMATS}.")
-        encoding = match.encoding.replace("_", "-")
+def _as_utf8(data: Content, request: Request) -> Content:
+    encoding = request.options.encoding or _encoding_of(_beyond_ascii(data))
     request.format["encoding"] = encoding
+    if encoding == "utf-8":
+        return data[3:] if data[:3] == codecs.BOM_UTF8 else data
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode()
+        return str(data, encoding).removeprefix("\ufeff").encode()
     except (LookupError, ValueError) as error:
         raise InputError(f"The file cannot be read with the encoding {encoding!r}: {error}.") from None
+
+
+def _beyond_ascii(data: Content) -> bytes:
+    """The first stretch of the file that says anything about its encoding, cut between characters."""
+    for start in range(0, len(data), LARGE):
+        if not data[start : start + LARGE].isascii():
+            end = _ASCII_PAIR.match(data, min(len(data), start + LARGE))
+            return data[start : end.end() if end else len(data)]
+    return b""
+
+
+def _encoding_of(sample: bytes) -> str:
+    if not sample:
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    # Given every code page to choose from, it takes Windows-1252 for its neighbours.
+    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None:
+        raise InputError(f"The file's encoding is unknown; set encoding. The file can be {_FORMATS}.")
+    return match.encoding.replace("_", "-")
 
 
 def _with_expected_names(columns: list[Column], expected: Mapping[str, Kind]) -> list[Column]:

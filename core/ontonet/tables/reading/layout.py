@@ -42,13 +42,17 @@ def filled(row: Row) -> list[Any]:
     return [cell for cell in row.cells if not is_blank(cell)]
 
 
+def is_empty(row: Row) -> bool:
+    return all(map(is_blank, row.cells))
+
+
 def find_layout(top: Sequence[Row], request: Request) -> Layout:
     """From the first rows of a file or sheet."""
     options = request.options
-    rows = [row for row in top if row.line > (options.skip_rows or 0) and filled(row)]
+    rows = [row for row in top if row.line > (options.skip_rows or 0) and not is_empty(row)]
     if not rows:
         raise InputError("The file has no rows of data.")
-    request.limits.check_shape(0, max(len(filled(row)) for row in rows))
+    request.limits.check_shape(0, len(filled(rows[-1])))
     body = rows[max(1, len(rows) // 2) :][:TYPED_ROWS]
     numeric = _numeric_columns(body)
     start = 0 if options.skip_rows is not None else _count_titles(rows, numeric, request)
@@ -104,7 +108,7 @@ def note_empty_rows(count: int, request: Request) -> None:
 def name_columns(columns: Sequence[Column], request: Request) -> list[Column]:
     """Name the columns that have no name, and drop those among them that are empty margins."""
     header = request.format["header"]
-    used = [i for i, column in enumerate(columns) if column.name or not _is_empty(column)]
+    used = [i for i, column in enumerate(columns) if column.name or not _is_margin(column)]
     if used and not header:  # here a column is known by its position, so only the end may go
         used = list(range(used[-1] + 1))
     named = []
@@ -121,7 +125,7 @@ def _name(cell: object) -> str:
     return cell.strip(PADDING) if isinstance(cell, str) else level_of(cell) or ""
 
 
-def _is_empty(column: Column) -> bool:
+def _is_margin(column: Column) -> bool:
     return bool(np.isnan(column.data).all()) if column.cells is None else all(map(is_blank, column.cells))
 
 
@@ -161,7 +165,12 @@ def _count_titles(rows: Sequence[Row], numeric: set[int], request: Request) -> i
         for position, row in enumerate(rows):
             if wanted <= {_name(cell).casefold() for cell in row.cells}:
                 return position
-    used = {i for row in rows[len(rows) // 2 :] for i, cell in enumerate(row.cells) if not is_blank(cell)}
+    used = {
+        i
+        for row in rows[len(rows) // 2 :][:TYPED_ROWS]
+        for i, cell in enumerate(row.cells)
+        if not is_blank(cell)
+    }
 
     def is_title(row: Row) -> bool:
         cells = filled(row)

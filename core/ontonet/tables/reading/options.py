@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from mmap import mmap
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ontonet.errors import InputError
 from ontonet.tables.kinds import Kind
 
+Content: TypeAlias = bytes | mmap  # a large file is mapped, which saves copying it
+LARGE = 1 << 20  # bytes; from here, Arrow's parser repays the time that importing it takes
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 
 
@@ -78,4 +81,4 @@ class Request:
         """Whether this column's cells must stay as they are written."""
         if self.expected is not None:
             return self.expected.get(name) not in ("numeric", "date")
-        return self.options.kinds.get(name) in ("text", "id")
+        return self.options.kinds.get(name) in ("categorical", "text", "id")

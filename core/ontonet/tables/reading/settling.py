@@ -47,25 +47,25 @@ def settle(column: Column, grouping: Grouping | None, request: Request) -> Colum
     column = without_marks(
         replace(column, grouping=grouping, day_first=request.options.day_first), request.options.missing
     )
-    cells = column.cells or ()
-    if request.expected is not None or request.keeps_text(column.name):
+    cells, wanted = column.cells or (), request.options.kinds.get(column.name)
+    if request.expected is not None or wanted in ("text", "id"):
         return column
     if len(cells) < 10 and {*column.cell_levels} - {None} in ({"true"}, {"false"}, {"true", "false"}):
         codes = [-1 if level is None else int(level == "true") for level in column.cell_levels]
         return Column(column.name, column.per_row(codes, -1, np.int8), (False, True))
-    may_be_numbers = column.kind == "numeric" or (
-        column.kind == "id" and all(number_of(c) is not None for c in spread(cells))
-    )
-    if column.kind == "date" and not len(column.unreadable()):
-        microseconds = np.round(column.numbers() * SECONDS_A_DAY * 1e3) * 1e3
-        return replace(
-            column, data=microseconds.astype("datetime64[us]"), cells=None, day_first=column.own_day_first
-        )
-    if not may_be_numbers or len(column.unreadable()) or any(map(is_code, cells)):
+    if wanted is None and column.kind == "date" and not len(column.unreadable()):
+        milliseconds = np.round(column.numbers() * SECONDS_A_DAY * 1e3).astype("datetime64[ms]")
+        return Column(column.name, milliseconds, day_first=column.own_day_first)
+    if any(number_of(cell) is None for cell in spread(cells)) or any(map(is_code, cells)):
+        return column
+    if wanted == "categorical" and column.cell_levels != [level_of(number_of(cell)) for cell in cells]:
+        return column  # the level 1e5 must not become 100000
+    values, unreadable = column.read_numbers()
+    if len(unreadable) or np.isnan(values).all():
         return column
     decimal = "," if column.own_grouping in (".", "") else "."
     written_whole = not any(isinstance(cell, str) and decimal in cell.strip(" .") for cell in cells)
-    numbers = Column(column.name, column.numbers(), grouping=column.own_grouping)
+    numbers = Column(column.name, values, grouping=column.own_grouping)
     return as_integers(numbers) if written_whole else numbers
 
 

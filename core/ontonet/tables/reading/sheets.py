@@ -12,12 +12,12 @@ from ontonet.tables.reading.layout import (
     TOP_ROWS,
     Row,
     count_footer,
-    filled,
     find_layout,
+    is_empty,
     name_columns,
     note_empty_rows,
 )
-from ontonet.tables.reading.options import Request
+from ontonet.tables.reading.options import Content, Request
 from ontonet.tables.reading.settling import as_integers, choose_grouping, settle
 from ontonet.tables.table import listed
 
@@ -26,10 +26,10 @@ _OLD_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]{1,9})["'][^<>]*(?<!/)>""")
 
 
-def is_workbook(data: bytes) -> bool:
-    if data.startswith(b"PK\x03\x04"):
+def is_workbook(data: Content) -> bool:
+    if data[:4] == b"PK\x03\x04":
         return "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
-    return data.startswith(_OLD_SIGNATURE)
+    return data[:4] == _OLD_SIGNATURE
 
 
 def read_workbook(data: bytes, request: Request) -> list[Column]:
@@ -50,10 +50,10 @@ def read_workbook(data: bytes, request: Request) -> list[Column]:
     skipped = request.options.skip_rows or 0
     layout = find_layout([row for row in rows if row.line > skipped][:TOP_ROWS], request)
     rows = rows[layout.first_line - first_line :]
-    while rows and not filled(rows[-1]):
+    while rows and is_empty(rows[-1]):
         rows.pop()
     rows = rows[: len(rows) - count_footer(rows[-FOOTER_ROWS:], layout, request)]
-    grid = [row.cells for row in rows if filled(row)]
+    grid = [row.cells for row in rows if not is_empty(row)]
     note_empty_rows(len(rows) - len(grid), request)
     grouping = choose_grouping(grid, request)
     columns = []
