@@ -188,7 +188,7 @@ def batch(folder, frame, target):
 
 
 def upload(folder, *_):
-    frame = generated(910_000)
+    frame = generated(925_000)
     large, small = folder / "large.csv", folder / "small.csv"
     large.write_text("".join(csv_chunks(Table.from_frame(frame))))
     small.write_text("".join(csv_chunks(Table.from_frame(frame.head(len(frame) // 10)))))
@@ -207,7 +207,7 @@ def upload(folder, *_):
             waits.append(1000 * (time.perf_counter() - started))
             time.sleep(0.01)
     print(
-        f"{large.stat().st_size / 1e6:.0f} MB: upload {seconds['large']:.2f} s, pandas {seconds['pandas']:.2f} s"
+        f"{large.stat().st_size / 1e6:.0f} MB in {seconds['large']:.2f} s; pandas {seconds['pandas']:.2f} s"
     )
     print(f"{seconds['large'] / seconds['pandas']:.2f} x pandas.read_csv")
     print(f"{seconds['large'] / seconds['small']:.1f} x the upload of a tenth of the rows")

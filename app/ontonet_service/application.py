@@ -21,6 +21,7 @@ from ontonet_service.jobs.metrics import JobCollector
 from ontonet_service.jobs.queue import RunQueue
 from ontonet_service.models import explaining, predicting
 from ontonet_service.models import routes as models
+from ontonet_service.models.express import ExpressPredictions
 from ontonet_service.models.schemas import Rows
 from ontonet_service.monitoring import routes as monitoring
 from ontonet_service.monitoring.requests import RequestMonitor
@@ -63,6 +64,7 @@ def create_app(settings: Settings) -> FastAPI:
         lifespan=lifespan,
         responses=PROBLEM_RESPONSES,
         generate_unique_id_function=lambda route: route.name,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # `monitoring` does this job
         redoc_url=None,
         static_url="/static/docs",
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None},
@@ -76,6 +78,7 @@ def create_app(settings: Settings) -> FastAPI:
     answer_with_problems(app)
 
     # A request meets the last of these first.
+    app.add_middleware(ExpressPredictions, service)
     app.add_middleware(BodyLimits, settings)
     app.add_middleware(Guard, settings, database)
     app.add_middleware(RequestMonitor, service.metrics)

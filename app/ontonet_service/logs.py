@@ -1,10 +1,10 @@
 """Structured logs: one JSON object a line, carrying the ids of the request or job in hand."""
 
 import logging
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import UTC, datetime
 from types import MappingProxyType
 
 from pydantic_core import to_json
@@ -28,14 +28,13 @@ def log_context(**fields: object) -> Iterator[None]:
 
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
         line = {
-            "time": f"{second}.{int(record.msecs):03}Z",
+            "time": datetime.fromtimestamp(record.created, UTC),
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": record.getMessage(),
             **bound_fields.get(),
-            **{name: value for name, value in vars(record).items() if name not in _STANDARD_ATTRIBUTES},
+            **{name: getattr(record, name) for name in sorted(vars(record).keys() - _STANDARD_ATTRIBUTES)},
         }
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
@@ -46,6 +45,7 @@ def configure_logging(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
+    logging.logThreads = logging.logMultiprocessing = False  # never shown, and paid for by every request
     logging.captureWarnings(True)
     for name in CHATTY_LIBRARIES:
         logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))

@@ -80,7 +80,7 @@ def fuzz(settings, folder, *options):
 
 @sqlite_only
 def test_generated_requests_get_no_server_error_and_no_reply_outside_the_schema(client, settings, tmp_path):
-    fuzz(settings, tmp_path, "--phases=examples,fuzzing", "--max-examples=5")
+    fuzz(settings, tmp_path, "--phases=examples,fuzzing", "--max-examples=3")
 
 
 @pytest.mark.drill

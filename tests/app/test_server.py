@@ -7,11 +7,10 @@ from contextlib import contextmanager
 import httpx2
 import pytest
 
+from ontonet.errors import InputError
 from ontonet_service.server import listen
 from tests.app.processes import COMMAND, run_command
 from tests.app.samples import sqlite_only
-
-pytestmark = sqlite_only
 
 
 @contextmanager
@@ -30,6 +29,7 @@ def serve(database_url, log, *options):
             server.terminate()
 
 
+@sqlite_only
 @pytest.mark.drill
 def test_the_demo_trains_once_and_its_model_outlives_a_restart(database_url, tmp_path):
     def predictions(url):
@@ -51,6 +51,7 @@ def test_the_demo_trains_once_and_its_model_outlives_a_restart(database_url, tmp
         assert predictions(url) == before
 
 
+@sqlite_only
 def test_the_server_takes_its_options_from_the_environment_and_logs_json(database_url, tmp_path):
     with serve(database_url, tmp_path / "log", "--slots", "0") as (url, _):
         reply = httpx2.get(f"{url}/healthz", trust_env=False).raise_for_status()
@@ -58,16 +59,18 @@ def test_the_server_takes_its_options_from_the_environment_and_logs_json(databas
     assert reply.headers["X-Request-ID"] in [line.get("request_id") for line in lines]
 
 
-def test_a_port_in_use_is_named_in_one_line(database_url):
+def test_a_port_in_use_is_named():
     with listen("127.0.0.1", 0) as taken:
-        port = str(taken.getsockname()[1])
-        result = run_command("serve", "--database-url", database_url, "--port", port)
-    assert result.returncode == 1
-    assert re.fullmatch(rf"error: Cannot listen on 127\.0\.0\.1:{port}: .*\n", result.stderr)
+        port = taken.getsockname()[1]
+        with pytest.raises(InputError, match=f"127.0.0.1:{port}: Address already in use"):
+            listen("127.0.0.1", port)
 
 
-def test_a_bad_setting_is_named_but_not_quoted():
-    result = run_command("serve", env=os.environ | {"ONTONET_API_KEY": "hunter2"})
+@sqlite_only
+def test_a_bad_setting_is_named_but_not_quoted(database_url):
+    result = run_command(
+        "serve", "--database-url", database_url, env=os.environ | {"ONTONET_API_KEY": "hunter2"}
+    )
     assert result.returncode == 1
     assert re.fullmatch(r"error: ONTONET_API_KEY: .*16.*\n", result.stderr)
     assert "hunter2" not in result.stderr

@@ -21,9 +21,10 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="On an empty database, train one example.")] = False,
 ) -> None:
     """Start the HTTP service. Every option is also an ONTONET_* environment variable."""
+    settings = read_settings(host=host, port=port, database_url=database_url, slots=slots, demo=demo or None)
     from ontonet_service.server import run_server
 
-    run_server(read_settings(host=host, port=port, database_url=database_url, slots=slots, demo=demo or None))
+    run_server(settings)
 
 
 def worker(database_url: DatabaseUrl = None, slots: Slots = None) -> None:

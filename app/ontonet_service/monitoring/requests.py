@@ -46,7 +46,8 @@ class RequestMonitor:
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id), *BROWSER_HEADERS]
             await send(message)
 
-        context = bound_fields.set({"request_id": request_id.decode()})
+        fields = {"request_id": request_id.decode(), "method": scope["method"], "path": scope["path"]}
+        context = bound_fields.set(fields)
         try:
             await self._app(scope, receive, send_with_id)
         except Exception as error:
@@ -54,19 +55,13 @@ class RequestMonitor:
                 raise  # too late for a reply: the server cuts the connection, and the caller notices
             await problem_reply(error, scope["path"])(scope, receive, send_with_id)
         finally:
-            self._record(scope, status, time.perf_counter() - started)
+            seconds = time.perf_counter() - started
+            self._durations(getattr(scope.get("endpoint"), "__name__", "none"), status).observe(seconds)
+            key_name = getattr(scope.get("user"), "key", None)
+            log.info(
+                "request", extra={"status": status, "ms": round(seconds * 1000, 1), "key_name": key_name}
+            )
             bound_fields.reset(context)
-
-    def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        self._durations(getattr(scope.get("route"), "name", "none"), status).observe(seconds)
-        fields = {
-            "method": scope["method"],
-            "path": scope["path"],
-            "status": status,
-            "ms": round(seconds * 1000, 1),
-            "key_name": getattr(scope.get("user"), "key", None),
-        }
-        log.info("request", extra=fields)
 
 
 def _request_id(scope: Scope) -> bytes:

@@ -57,7 +57,7 @@ def test_a_model_is_scored_on_another_dataset(client):
     url = f"{MODELS}/{stored_model(client, 'spend')}/evaluate"
     errors = fitted("spend").answer(rows).predictions - [row["spend"] for row in rows]
     scores = client.post(url, json={"dataset_id": stored_dataset(client, rows)}).json()
-    assert scores["model"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert scores["metrics"]["model"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
     refusal(client.post(url, json={"dataset_id": "iris"}), 422)
 
 

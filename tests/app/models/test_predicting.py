@@ -1,10 +1,13 @@
+import asyncio
 import csv
 import io
 import json
 
+import httpx2
 import numpy as np
 import pytest
 
+from ontonet.network import Network
 from tests.app.samples import as_csv, customers, fitted, refusal, send_file, sqlite_only, stored_model
 
 CSV = {"Accept": "text/csv"}
@@ -53,6 +56,9 @@ def test_a_csv_reply_keeps_columns_and_none_of_its_text_is_a_formula(client):
 def test_a_json_reply_keeps_columns_too(client):
     reply = send_file(client, address(client), as_csv(customers(2)), params={"keep": "account"})
     assert reply.json()["kept"] == {"account": ["00000", "00001"]}
+    rows = [customers(1)[0] | {"account": 10**30}]
+    reply = client.post(address(client), json={"rows": rows}, params={"keep": "account"})
+    assert reply.json()["kept"] == {"account": [10**30]}
 
 
 @sqlite_only
@@ -86,3 +92,28 @@ def test_unusable_rows_are_refused_with_their_cause(client):
         "predicts classes": client.post(url, json={"rows": [row]}, params={"coverage": 0.9}),
     }.items():
         assert cause in refusal(reply, 422)
+
+
+@sqlite_only
+def test_requests_that_are_scored_together_keep_their_own_rows_warnings_and_errors(client, monkeypatch):
+    url, (row,) = address(client), customers(1)
+    bodies = [customers(3, seed=1), [row | {"city": "Bern"}], [{"city": "Oslo"}], customers(1, seed=2)]
+    expected = [fitted("churn").answer(bodies[number]) for number in (0, 1, 3)]
+    scores, passes = Network.scores, []
+    monkeypatch.setattr(Network, "scores", lambda *arguments: passes.append(1) or scores(*arguments))
+
+    async def send_together():
+        async with httpx2.AsyncClient(
+            transport=httpx2.ASGITransport(client.app), base_url=client.base_url
+        ) as each:
+            return await asyncio.gather(*(each.post(url, json={"rows": rows}) for rows in bodies))
+
+    replies = client.portal.call(send_together)
+    assert "'age'" in refusal(replies.pop(2), 422)
+    for reply, alone in zip(replies, expected, strict=True):
+        assert (reply.json()["predictions"], reply.json()["warnings"]) == (
+            list(alone.predictions),
+            alone.warnings,
+        )
+        np.testing.assert_allclose(reply.json()["probabilities"], alone.probabilities, atol=1e-12)
+    assert 0 < len(passes) < len(replies)
