@@ -47,7 +47,7 @@ class Worker:
         self.id = new_id()  # never reused, so a restarted worker's runs are recovered like any dead one's
         self.leaving = Event()
         self._settings = settings
-        self._database = _connect(settings)
+        self._database = connect_worker(settings)
         self._ledger = Ledger(self._database, self.id)
         self._heartbeat = Heartbeat(settings, self._database, self.id)
         self._shift = Shift()
@@ -150,7 +150,7 @@ class Worker:
             self._heartbeat.sign_off()
 
 
-def _connect(settings: Settings) -> Database:
+def connect_worker(settings: Settings) -> Database:
     database = Database(settings.database_url)
 
     def limit_idle_transactions(connection: Any, _: object) -> None:
