@@ -48,6 +48,19 @@ def orders(n_rows: int) -> pl.DataFrame:
     return pl.DataFrame(columns).fill_nan(None)
 
 
+def events(n_rows: int) -> pl.DataFrame:
+    """A distinct key and time in each row, and quoted text."""
+    rng = np.random.default_rng(0)
+    columns = {
+        "key": [f"{key:016x}" for key in rng.integers(2**63, size=n_rows).tolist()],
+        "time": np.datetime64("2020-01-01", "ms")
+        + rng.integers(10**11, size=n_rows).astype("timedelta64[ms]"),
+        "place": rng.choice(["Oslo, Norway", "Lima, Peru", "Bern"], n_rows),
+        **{f"x{i}": rng.normal(size=n_rows) for i in range(4)},
+    }
+    return pl.DataFrame(columns)
+
+
 def upload(path: Path) -> None:
     table = read_table(path)
     describe(table)
@@ -62,6 +75,7 @@ def time_files(megabytes: int) -> None:
     cases = [
         ("20 numbers", measurements, ","),
         ("13 mixed", orders, ","),
+        ("7 with keys and times", events, ","),
         ("13 mixed, decimal commas", orders, ";"),
     ]
     for name, make, separator in cases:

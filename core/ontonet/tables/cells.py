@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Literal, TypeAlias
 
@@ -53,6 +54,10 @@ _WITH_DECIMAL = {
     )
     for mark, other in (".,", ",.")
 }
+
+
+class PackedTexts(Sequence[str]):
+    """Very many cells, left in the form they were read in. Rows that are gaps point to none of them."""
 
 
 def plain_cell(name: str, value: object) -> object:

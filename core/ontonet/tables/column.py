@@ -14,6 +14,7 @@ from ontonet.tables.cells import (
     PLAIN_TYPES,
     Grouping,
     Label,
+    PackedTexts,
     decimal_mark_of,
     is_gap_among_numbers,
     label_of,
@@ -113,7 +114,7 @@ class Column:
     def gaps(self) -> NDArray[np.bool_]:
         if self.cells is None or self.kind in ("numeric", "date"):
             return np.isnan(self.numbers())
-        if None not in self.cell_levels:
+        if isinstance(self.cells, PackedTexts) or None not in self.cell_levels:
             return np.asarray(self.data < 0)
         return self.per_row([level is None for level in self.cell_levels], True, np.bool_)
 
@@ -136,8 +137,10 @@ class Column:
     def to_list(self) -> list[Label | None]:
         """The values as they came, as JSON data: None for a gap, ISO text for a date."""
         if self.cells is not None:
-            cells = [None if label == "" else label for label in map(label_of, self.cells)] + [None]
-            return [cells[code] for code in self.data.tolist()]
+            codes = self.data.tolist()
+            cells = self.cells if len(codes) < len(self.cells) / 10 else list(self.cells)
+            labels = {code: label_of(cells[code]) for code in set(codes) - {-1}}
+            return [None if (label := labels.get(code)) == "" else label for code in codes]
         if self.data.dtype.kind == "M":
             return [None if math.isnan(day) else iso_of(day) for day in self.numbers().tolist()]
         convert = int if self.integer else lambda value: value

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ontonet.tables.arrow import column_of_arrow
+from ontonet.tables.arrow import ArrowTexts, column_of_arrow
 from ontonet.tables.cells import label_of
 from ontonet.tables.column import Column
 from ontonet.tables.table import Table
@@ -67,11 +67,14 @@ def _stored(column: Column) -> tuple[Any, dict[str, Any]]:
         if column.data.dtype == np.float64 and (packed := _as_whole_numbers(column.data)):
             return packed[0], facts | {"scale": packed[1]}
         return pa.array(column.data), facts
-    cells = column.cells
+    cells, gaps = column.cells, column.data < 0
+    if isinstance(cells, ArrowTexts):
+        as_it_lies = len(cells) == len(column) and (column.data == np.arange(len(column))).all()
+        return cells.array if as_it_lies else cells.array.take(pa.array(column.data, mask=gaps)), facts
     if not set(map(type, cells)) <= {str}:
         facts["json"] = True
         cells = [json.dumps(cell if cell is None else label_of(cell)) for cell in cells]
-    codes = pa.array(column.data, pa.int32(), mask=gaps if (gaps := column.data < 0).any() else None)
+    codes = pa.array(column.data, pa.int32(), mask=gaps if gaps.any() else None)
     return pa.DictionaryArray.from_arrays(codes, pa.array(cells, pa.string())), facts
 
 

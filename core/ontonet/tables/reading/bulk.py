@@ -95,7 +95,6 @@ def _parse(
                 column_types=types,
                 null_values=_GAP_MARKS,
                 decimal_point="," if grouping in (".", "") else ".",
-                check_utf8=False,
             ),
         )
     except pa.ArrowInvalid:
@@ -114,6 +113,8 @@ def _has_padded_quote(text: Any) -> bool:
 
 def _empty_rows(table: Any) -> Any:
     """A mask of the rows that hold nothing, or None if there are none."""
+    if table.num_columns == 1:
+        return None
     empty = None
     for column in sorted(table.columns, key=lambda column: column.type == pa.string()):
         is_text = column.type == pa.string()

@@ -15,6 +15,7 @@ from ontonet.tables.reading.layout import (
     is_blank,
     name_columns,
     note_empty_rows,
+    without_repeated_header,
 )
 from ontonet.tables.reading.options import LARGE, Content, Request
 from ontonet.tables.reading.settling import choose_grouping, settle
@@ -49,6 +50,7 @@ def read_delimited(data: Content, request: Request) -> list[Column]:
         columns = read_bulk(
             memoryview(data)[start:end], rows, layout, data.find(b'"', start) >= 0, grouping, request
         )
+    columns = without_repeated_header(columns, request)
     return name_columns([settle(column, grouping, request) for column in columns], request)
 
 
@@ -80,7 +82,9 @@ def _regular(rows: Iterator[Row], layout: Layout, request: Request) -> Iterator[
     """Each row that holds something, at the table's width."""
     width, n_rows, n_empty = len(layout.names), 0, 0
     for line, cells in rows:
-        if not "".join(cells).strip():
+        if width == 1:  # here an empty row is a gap, and skipping it would shift every prediction
+            cells = cells or [""]
+        elif not "".join(cells).strip():
             n_empty += 1
             continue
         if len(cells) != width:

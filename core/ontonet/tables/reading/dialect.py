@@ -14,6 +14,7 @@ from ontonet.tables.reading.options import LARGE, SEPARATORS, Content
 
 SAMPLE_CELLS = 2_000  # enough to judge a separator
 LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+_DIGIT = re.compile("[0-9]")
 _UNSPLIT = re.compile(r'[,;\t|"]')
 csv.field_size_limit(2**31 - 1)  # the default refuses a long text, and the limit cannot be set per reader
 
@@ -52,7 +53,7 @@ def choose_separator(data: Content, skip_rows: int) -> str:
         return hint[1].decode()
     head = data[:LARGE].decode(errors="ignore").encode()  # the cut may fall within a character
     samples = {mark: _sample(head, mark, skip_rows) for mark in SEPARATORS.values() if mark.encode() in head}
-    scores = {mark: _score(rows) * (0.9 if mark == " " else 1) for mark, rows in samples.items()}
+    scores = {mark: _score(rows) * (0.85 if mark == " " else 1) for mark, rows in samples.items()}
     best = max(scores, key=scores.__getitem__, default=",")
     if scores.get(best, 0) > 0 and not _splits_one_column(samples[best], best):
         return best
@@ -76,16 +77,23 @@ def _score(rows: list[Row]) -> float:
     width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
     usual = [row for row in rows if len(row.cells) == width]
     cells = [cell for row in usual[: 2 + SAMPLE_CELLS // width] for cell in row.cells]
-    return count / len(rows) * sum(map(_finish, cells)) / len(cells)
+    score = count / len(rows) * sum(map(_finish, cells)) / len(cells)
+    # A header that only another separator splits would otherwise pass for a title.
+    above = [row for row in rows if row.line == usual[0].line - 1]
+    unsplit_header = any(len(row.cells) == 1 and _UNSPLIT.search(row.cells[0]) for row in above)
+    return score / 2 if unsplit_header and any(map(_DIGIT.search, usual[0].cells)) else score
 
 
 def _finish(cell: str) -> float:
+    """From 1 for a cell that looks complete down to 0.3 for one that another separator would split."""
     cell = cell.strip()
-    if " " not in cell and number_of(cell) is not None:
+    if number_of(cell) is not None:
+        return 0.9 if " " in cell else 1.0
+    if _UNSPLIT.search(cell):
+        return 0.7 if _UNSPLIT.search(cell.replace(",", "")) is None else 0.3
+    if " " not in cell:
         return 1.0
-    if number_of(cell) is None and _UNSPLIT.search(cell):
-        return 0.4
-    return 0.8 if " " in cell else 1.0
+    return 0.6 if all(number_of(part) is not None for part in cell.split()) else 0.95
 
 
 def _splits_one_column(rows: list[Row], separator: str) -> bool:

@@ -14,7 +14,7 @@ from ontonet.tables.cells import PADDING, is_gap_among_numbers, level_of, number
 from ontonet.tables.column import Column
 from ontonet.tables.dates import day_of
 from ontonet.tables.reading.options import Request
-from ontonet.tables.table import listed
+from ontonet.tables.table import listed, rows_named
 
 TOP_ROWS = 200  # enough to see the table under any titles
 TYPED_ROWS = 20  # enough to tell which columns hold numbers
@@ -59,7 +59,7 @@ def find_layout(top: Sequence[Row], request: Request) -> Layout:
     first, below = rows[start], rows[start + 1 :]
     header = _is_header(first, below, numeric, request) if options.header is None else options.header
     skipped = rows[:start]
-    if header and len(below) > 3 and _holds_units(below[0], below[1:], numeric):
+    if header and len(below) > 3 and len(first.cells) > 1 and _holds_units(below[0], below[1:], numeric):
         skipped, below = [*skipped, below[0]], below[1:]
     for row in skipped[:3]:
         request.notes.append(
@@ -78,12 +78,18 @@ def find_layout(top: Sequence[Row], request: Request) -> Layout:
     names = [_name(cell) if header else "" for cell in first.cells]
     if header and _lacks_row_name(first, below):
         names.insert(0, "")
+    elif names[0] == "#" and all(len(row.cells) == len(names) - 1 for row in below):
+        return Layout(names[1:], below[0].line, len(names) - 1)  # as numpy's savetxt writes a header
+    if len(names) == 1:
+        return Layout(names, first.line + header, 1)
     used = [_used_length(row) for row in (first, *below) if len(row.cells) <= len(names)]
     return Layout(names, below[0].line if header else first.line, max(used))
 
 
 def count_footer(bottom: Sequence[Row], layout: Layout, request: Request) -> int:
     """How many of these last rows are blank, totals or remarks. The notes say which were skipped."""
+    if len(layout.names) == 1:
+        return 0
     rows = [(position, row) for position, row in enumerate(bottom) if filled(row)]
     end = len(rows)
     while end > 1 and layout.shortest > 1 and _is_remark(rows[end - 1][1]):
@@ -103,6 +109,20 @@ def count_footer(bottom: Sequence[Row], layout: Layout, request: Request) -> int
 def note_empty_rows(count: int, request: Request) -> None:
     if count:
         request.notes.append(f"{count:,} empty {'row was' if count == 1 else 'rows were'} skipped.")
+
+
+def without_repeated_header(columns: list[Column], request: Request) -> list[Column]:
+    """Files that were joined end to end have their header again in the middle."""
+    if len(columns) < 2 or not request.format["header"] or any(column.cells is None for column in columns):
+        return columns
+    repeats = np.ones(len(columns[0]), np.bool_)
+    for column in sorted(columns, key=lambda column: len(column.cells or ())):
+        named = (_name(cell) == column.name for cell in column.cells or ())
+        repeats &= column.per_row(named, not column.name, np.bool_)
+        if not repeats.any():
+            return columns
+    request.notes.append(f"The header is repeated in {rows_named(np.flatnonzero(repeats))}, and was skipped.")
+    return [Column.from_values(c.name, c.per_row(c.cells or (), "", np.object_)[~repeats]) for c in columns]
 
 
 def name_columns(columns: Sequence[Column], request: Request) -> list[Column]:
@@ -165,36 +185,32 @@ def _count_titles(rows: Sequence[Row], numeric: set[int], request: Request) -> i
         for position, row in enumerate(rows):
             if wanted <= {_name(cell).casefold() for cell in row.cells}:
                 return position
-    used = {
-        i
-        for row in rows[len(rows) // 2 :][:TYPED_ROWS]
-        for i, cell in enumerate(row.cells)
-        if not is_blank(cell)
-    }
+    body = rows[len(rows) // 2 :][:TYPED_ROWS]
+    used = {i for row in body for i, cell in enumerate(row.cells) if not is_blank(cell)}
 
-    def is_title(row: Row) -> bool:
-        cells = filled(row)
+    def is_title(row: Row, next_row: Row) -> bool:
+        if _is_comment(row):  # unless it is the header itself, as in "# of rooms,price"
+            return not _names_numbers(row, numeric) or _names_numbers(next_row, numeric)
+        if next_row.line > row.line + 1 and len(row.cells) < len(used) - 1:
+            return True
         starts_blank = min(used) >= len(row.cells) or is_blank(row.cells[min(used)])
-        most = min(len(used) - 1 - starts_blank, max(2, len(used) // 2))
-        return len(cells) <= most or (_is_comment(row) and not _names_numbers(row, numeric))
+        return len(filled(row)) <= min(len(used) - 1 - starts_blank, max(2, len(used) // 2))
 
-    count = next((position for position, row in enumerate(rows) if not is_title(row)), 0)
+    count = next((i for i, pair in enumerate(pairwise(rows)) if not is_title(*pair)), len(rows) - 1)
     titles, first = rows[:count], rows[count]
     if count + 2 < len(rows) and _holds_groups(first, rows[count + 1], numeric):
         return count + 1
     if not titles:
         return 0
-    all_words = all(map(_is_word, filled(first)))
-    set_apart = first.line > titles[-1].line + 1
+    all_words, set_apart = all(map(_is_word, filled(first))), first.line > titles[-1].line + 1
     if _names_numbers(first, numeric) or (all_words and set_apart):
         return count
-    remarks = next((i for i, row in enumerate(titles) if not (_is_comment(row) or _is_remark(row))), count)
-    # A header above sparse rows is not a title, and neither is a lone name that stands above its column.
-    return (
-        remarks
-        if remarks < count or all_words or set_apart or len(titles[-1].cells) == 1 or _is_comment(titles[-1])
-        else 0
-    )
+    # No header proves where the table starts, so only comments and lone remarks may go.
+    padded = not (all_words or set_apart) and len(titles[-1].cells) > 1
+    if set_apart and len(titles) == 1 and _is_word(filled(titles[0])[0]) and len(titles[0].cells) < len(used):
+        return 1
+    skippable = [_is_comment(row) or (_is_remark(row) and not padded) for row in titles]
+    return [*skippable, False].index(False)
 
 
 def _is_comment(row: Row) -> bool:
@@ -219,7 +235,7 @@ def _holds_units(row: Row, below: Sequence[Row], numeric: set[int]) -> bool:
     n_words = sum(map(_is_word, cells))
     if not n_words or any(map(_is_value, cells)) or _count_repeats(row, below):
         return False
-    return n_words > 1 or len(filled(row)) == 1 < len(row.cells)
+    return n_words > 1 or len(filled(row)) == 1
 
 
 def _count_repeats(row: Row, below: Sequence[Row]) -> int:
@@ -273,8 +289,14 @@ def _lacks_row_name(header: Row, below: Sequence[Row]) -> bool:
 
 def _is_total(row: Row, above: Sequence[Row]) -> bool:
     label, *rest = filled(row)
-    if not (isinstance(label, str) and _TOTAL.fullmatch(label.strip()) and rest) or _count_repeats(
-        row, above
-    ):
+    if not (isinstance(label, str) and _TOTAL.fullmatch(label.strip()) and all(map(_is_value, rest))):
         return False
-    return all(map(_is_value, rest))
+
+    def size(cells: Sequence[Any], position: int) -> float:
+        return sum(number_of(cell) or 0.0 for cell in cells[position : position + 1] if _is_value(cell))
+
+    # The word alone could be a level. Some column must also add up to at least the rows in sight.
+    return any(
+        size(row.cells, position) >= 0.999 * sum(size(other.cells, position) for other in above) > 0
+        for position in range(len(row.cells))
+    )

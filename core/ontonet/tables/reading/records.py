@@ -1,5 +1,6 @@
 """JSON, JSON Lines and ARFF."""
 
+import io
 import json
 import re
 from collections import Counter
@@ -102,17 +103,27 @@ def read_arff(text: str, request: Request) -> list[Column]:
     text = _ATTRIBUTE.sub(
         lambda found: found[1] + ("string" if found[2].lower() == "date" else "numeric"), text
     )
+    line = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal line
+        for content in io.StringIO(text, newline=None):
+            line += 1
+            yield content
+
     try:
-        document = arff.loads(text.replace("\r\n", "\n").replace("\r", "\n"), return_type=arff.DENSE_GEN)
+        document = arff.load(lines(), return_type=arff.DENSE_GEN)
         attributes, rows = document["attributes"], []
-        request.limits.check_shape(0, len(attributes))
         for row in document["data"]:
             rows.append(row)
             request.limits.check_shape(len(rows), len(attributes))
     except InputError:
         raise
     except (arff.ArffException, ValueError, IndexError) as error:
-        raise InputError(f"The ARFF file is invalid. {error}") from None
+        fault = re.sub(
+            r"(?<=[a-z])(?=[A-Z])", " ", type(error).__name__
+        ).lower()  # its own text can fail to format
+        raise InputError(f"The ARFF file is invalid at line {line}: {fault}.") from None
     columns = []
     for (name, declared), cells in zip(attributes, zip(*rows, strict=True), strict=False):
         column = settle(as_integers(Column.from_values(name, cells)), None, request)

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ontonet.errors import InputError
@@ -44,7 +45,7 @@ def read_workbook(data: bytes, request: Request) -> list[Column]:
         request.limits.check_shape(sheet.height - TOP_ROWS, sheet.width)
         first_line = 1 + (sheet.start or (0, 0))[0]
         rows = [Row(line, cells) for line, cells in enumerate(sheet.to_python(), start=first_line)]
-    except CalamineError as error:
+    except (CalamineError, OverflowError) as error:
         raise InputError(f"The workbook cannot be read: {error}.") from None
 
     skipped = request.options.skip_rows or 0
@@ -53,7 +54,7 @@ def read_workbook(data: bytes, request: Request) -> list[Column]:
     while rows and is_empty(rows[-1]):
         rows.pop()
     rows = rows[: len(rows) - count_footer(rows[-FOOTER_ROWS:], layout, request)]
-    grid = [row.cells for row in rows if not is_empty(row)]
+    grid = [row.cells for row in rows if not is_empty(row) or len(layout.names) == 1]
     note_empty_rows(len(rows) - len(grid), request)
     grouping = choose_grouping(grid, request)
     columns = []
@@ -87,9 +88,10 @@ def _check_size(archive: zipfile.ZipFile, request: Request) -> None:
 
 def _choose_sheet(workbook: Any, request: Request) -> Any:
     names, wanted = list(workbook.sheet_names), request.options.sheet
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if wanted is None:
         visible = [each.name for each in workbook.sheets_metadata if str(each.visible).endswith(".Visible")]
-        sheets = [sheet for name in visible or names if (sheet := workbook.get_sheet_by_name(name)).height]
+        sheets = [sheet for sheet in map(load, visible or names) if sheet.height]
         if not sheets:
             raise InputError("The workbook is empty.")
         # The first sheet, unless it is a cover or a note that another sheet dwarfs.
@@ -98,11 +100,10 @@ def _choose_sheet(workbook: Any, request: Request) -> Any:
         if len(sheets) > 1:
             others = listed([each.name for each in sheets if each is not sheet])
             request.notes.append(f"The sheet {sheet.name!r} was read. Set sheet to read {others} instead.")
-    elif wanted in names:
-        sheet = workbook.get_sheet_by_name(wanted)
-    elif str(wanted) in map(str, range(1, len(names) + 1)):
-        sheet = workbook.get_sheet_by_index(int(wanted) - 1)
     else:
-        raise InputError(f"There is no sheet {wanted!r}. The sheets are {listed(names, 20)}.")
+        choices = {str(number): name for number, name in enumerate(names, start=1)} | {n: n for n in names}
+        if str(wanted) not in choices:
+            raise InputError(f"There is no sheet {wanted!r}. The sheets are {listed(names, 20)}.")
+        sheet = load(choices[str(wanted)])
     request.format.update(sheet=sheet.name, sheets=names)
     return sheet
