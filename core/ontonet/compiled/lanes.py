@@ -17,7 +17,12 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from ontonet.transfer import primitives as p
 
-FAST = ("fast",)
+FAST = (
+    "nnan",
+    "nsz",
+    "contract",
+    "reassoc",
+)  # not "arcp": true division is quicker than refining an estimate
 
 
 @dataclass(frozen=True)
@@ -122,7 +127,7 @@ def _(condition: Mask, yes: Any, no: Any) -> Lanes:
 def _(a: Lanes) -> Lanes:
     # In float32 the floor keeps later products clear of denormal numbers, which are slow.
     reach = 36.0 if a.single else 1000.0
-    twos = p.at_most(p.at_least(a * math.log2(math.e), -reach), reach * 2 if a.single else reach)
+    twos = p.at_most(p.at_least(a * math.log2(math.e), -reach), reach)
     whole = twos.call("rint")
     fraction = _polynomial(np.exp2, 0.5, twos - whole)
     bits, constant, mantissa, _ = fraction.as_integers()
@@ -173,5 +178,5 @@ p.sqrt.register(Lanes, lambda a: a.call("sqrt"))
 p.absolute.register(Lanes, lambda a: a.call("fabs"))
 p.at_least.register(Lanes, lambda a, bound: p.where(a > bound, a, bound))
 p.at_most.register(Lanes, lambda a, bound: p.where(a < bound, a, bound))
-p.logistic.register(Lanes, lambda a: 1.0 / (1.0 + p.exp(p.at_most(-a, 25.0) if a.single else -a)))
+p.logistic.register(Lanes, lambda a: 1.0 / (1.0 + p.exp(-a)))
 p.tanh.register(Lanes, lambda a: 2.0 * p.logistic(2.0 * a) - 1.0)

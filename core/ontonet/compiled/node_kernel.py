@@ -33,72 +33,97 @@ _compiling = threading.Lock()
 class _Writer:
     """Writes a kernel's instructions. Its arguments are addresses, but for `size` and `stride`.
 
-    signals [any, BLOCK]; inputs [size]; weights [size, stride]; value [BLOCK]; memo [2 + settings, BLOCK].
-    Forwards (no slopes given) it fills `value`, and `memo` with the value's derivatives by the totals and
-    the settings. Backwards, `value` holds the loss's slope by the node, and it adds to the slopes.
+    signals [any, BLOCK]; inputs [size]; weights [size, stride]; value [BLOCK];
+    memo [2 + settings + size · stride, BLOCK].
+
+    With no memo it fills `value`. With a memo it also notes there the value's derivatives by the totals and
+    the settings, and each factor's by its weights, since factors are costly to work out again. With slopes
+    too it runs backwards: `value` holds the loss's slope by the node, and it adds to the slopes.
     """
 
     def __init__(
         self, builder: Any, function: TransferFunction, training: bool, arguments: list[Any]
     ) -> None:
         self.builder, self.function, self.training = builder, function, training
+        self.product = function.activation.product
         self.at = dict(zip(ARGUMENTS, arguments, strict=True))
         self.scalar = ir.FloatType() if training else ir.DoubleType()
         self.count = LANE_BYTES // (4 if training else 8)
         self.zero = Lanes(builder, ir.VectorType(self.scalar, self.count)(None))
         self.settings = [self.number("settings", j) for j in range(len(function.per_node))]
-        self.n_totals = len(
-            function.terms(0.0, 0.0, [1.0] * len(function.per_input), [1.0] * len(self.settings))
-        )
+        self.slots = range(len(function.per_input))
+        self.n_totals = len(function.terms(0.0, 0.0, [1.0] * len(self.slots), [1.0] * len(self.settings)))
 
-    def forwards(self) -> None:
-        product = self.function.activation.product
-        with self.chunks() as chunk:
-            totals = [self.variable(1.0 if product else 0.0) for _ in range(self.n_totals)]
-            with cgutils.for_range(self.builder, self.at["size"]) as loop:
-                xs, weights = self.operands(loop.index, chunk)
-                for total, term in zip(totals, self.function.terms(*xs, weights, self.settings), strict=True):
-                    new = self.read(total) * term if product else self.read(total) + term
-                    floored = primitives.at_least(new, SMALLEST_PRODUCT) if product and self.training else new
-                    self.builder.store(floored.value, total)
-            self.finish([self.read(total) for total in totals], chunk)
-
-    def finish(self, totals: list[Lanes], chunk: Any) -> None:
+    def write(self) -> None:
         if not self.training:
-            self.store("value", 0, chunk, self.function.finish(totals, self.settings))
+            self.forwards(noting=False)
             return
-        seeds = [
-            Dual(total, {k: total if self.function.activation.product else 1.0})
-            for k, total in enumerate(totals)
-        ]
-        value = self.function.finish(seeds, _seeded(self.settings, self.n_totals))
-        self.store("value", 0, chunk, value.value)
-        for row in range(self.n_totals + len(self.settings)):
-            self.store("memo", row, chunk, value.partials.get(row, 0.0))
+        with self.builder.if_else(cgutils.is_null(self.builder, self.at["memo"])) as (plain, trained):
+            with plain:
+                self.forwards(noting=False)
+            with (
+                trained,
+                self.builder.if_else(cgutils.is_null(self.builder, self.at["weight_slopes"])) as ways,
+            ):
+                with ways[0]:
+                    self.forwards(noting=True)
+                with ways[1]:
+                    self.backwards()
+
+    def forwards(self, noting: bool) -> None:
+        with self.chunks() as chunk:
+            totals = [self.variable(float(self.product)) for _ in range(self.n_totals)]
+            with cgutils.for_range(self.builder, self.at["size"]) as loop:
+                for total, term in zip(totals, self.terms(loop.index, chunk), strict=True):
+                    new = self.read(total) * term.value if self.product else self.read(total) + term.value
+                    if self.product and self.training:
+                        new = primitives.at_least(new, SMALLEST_PRODUCT)
+                    self.builder.store(new.value, total)
+                    for j in self.slots if self.product and noting else ():
+                        self.store(
+                            "memo", self.factor_row(loop.index, j), chunk, term.partials[j] / term.value
+                        )
+            sums = [self.read(total) for total in totals]
+            seeds = [Dual(total, {k: total if self.product else 1.0}) for k, total in enumerate(sums)]
+            value = self.function.finish(seeds, _seeded(self.settings, self.n_totals))
+            self.store("value", 0, chunk, value.value)
+            for row in range(self.n_totals + len(self.settings)) if noting else ():
+                self.store("memo", row, chunk, value.partials.get(row, 0.0))
 
     def backwards(self) -> None:
-        sums = {("setting_slopes", j): self.variable(0.0) for j in range(len(self.settings))}
+        by_setting = [self.variable(0.0) for _ in self.settings]
         with self.chunks() as chunk:
             slope = self.load("value", 0, chunk)
             for row in range(self.n_totals):
                 self.store("memo", row, chunk, slope * self.load("memo", row, chunk))
-            for (_, j), total in sums.items():
+            for j, total in enumerate(by_setting):
                 self.add(total, slope * self.load("memo", self.n_totals + j, chunk))
         with cgutils.for_range(self.builder, self.at["size"]) as loop:
-            own = {("weight_slopes", j): self.variable(0.0) for j in range(len(self.function.per_input))}
+            by_weight = [self.variable(0.0) for _ in self.slots]
             with self.chunks() as chunk:
-                xs, weights = self.operands(loop.index, chunk)
-                duals = [
-                    Dual(value, {key: 1.0})
-                    for key, value in zip(own | sums, weights + self.settings, strict=True)
-                ]
-                terms = self.function.terms(*map(Dual.of, xs), duals[: len(own)], duals[len(own) :])
-                for row, term in enumerate(terms):
-                    for key, partial in term.partials.items():
-                        share = partial / term.value if self.function.activation.product else partial
-                        self.add((own | sums)[key], self.load("memo", row, chunk) * share)
-            self.flush(own, self.builder.mul(loop.index, self.at["stride"]))
-        self.flush(sums, 0)
+                if self.product:
+                    partials = [
+                        {j: self.load("memo", self.factor_row(loop.index, j), chunk) for j in self.slots}
+                    ]
+                else:
+                    partials = [term.partials for term in self.terms(loop.index, chunk)]
+                for row, by_parameter in enumerate(partials):
+                    for j, partial in by_parameter.items():
+                        self.add([*by_weight, *by_setting][j], self.load("memo", row, chunk) * partial)
+            self.flush(by_weight, "weight_slopes", self.builder.mul(loop.index, self.at["stride"]))
+        self.flush(by_setting, "setting_slopes", 0)
+
+    def terms(self, i: Any, chunk: Any) -> tuple[Any, ...]:
+        """Input i's terms, with partials by the weights and then the settings. LLVM drops those not used."""
+        xs, weights = self.operands(i, chunk)
+        return self.function.terms(
+            *map(Dual.of, xs), _seeded(weights, 0), _seeded(self.settings, len(weights))
+        )
+
+    def factor_row(self, i: Any, j: int) -> Any:
+        return self.builder.add(
+            self.builder.mul(i, self.at["stride"]), self.whole(2 + len(self.settings) + j)
+        )
 
     def operands(self, i: Any, chunk: Any) -> tuple[list[Lanes], list[Lanes]]:
         """Input i and its next, and its weights."""
@@ -140,7 +165,7 @@ class _Writer:
     def load(self, array: str, row: Any, chunk: Any) -> Lanes:
         return Lanes(self.builder, self.builder.load(self.vector(array, row, chunk), align=4))
 
-    def store(self, array: str, row: int, chunk: Any, value: Any) -> None:
+    def store(self, array: str, row: Any, chunk: Any, value: Any) -> None:
         self.builder.store(self.zero.like(value).value, self.vector(array, row, chunk), align=4)
 
     def variable(self, start: float) -> Any:
@@ -152,8 +177,8 @@ class _Writer:
     def add(self, variable: Any, value: Lanes) -> None:
         self.builder.store((self.read(variable) + value).value, variable)
 
-    def flush(self, sums: dict[tuple[str, int], Any], first: Any) -> None:
-        for (array, j), total in sums.items():
+    def flush(self, sums: list[Any], array: str, first: Any) -> None:
+        for j, total in enumerate(sums):
             slot = self.pointer(array, self.scalar, first, j)
             self.builder.store(self.builder.fadd(self.builder.load(slot), self.read(total).total()), slot)
 
@@ -166,18 +191,7 @@ def _seeded(values: list[Lanes], first: int) -> list[Dual]:
 def _write_body(typing: Any, name: Any, training: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         unpacked = cgutils.unpack_tuple(builder, values[2])
-        writer = _Writer(builder, find_function(name.literal_value), training.literal_value, unpacked)
-        if training.literal_value:
-            with builder.if_else(cgutils.is_null(builder, writer.at["weight_slopes"])) as (
-                forwards,
-                backwards,
-            ):
-                with forwards:
-                    writer.forwards()
-                with backwards:
-                    writer.backwards()
-        else:
-            writer.forwards()
+        _Writer(builder, find_function(name.literal_value), training.literal_value, unpacked).write()
         return context.get_dummy_value()
 
     return numba.void(name, training, arguments), generate

@@ -1,5 +1,6 @@
 """Many nodes packed into a few arrays, and the loops that run them on blocks of rows."""
 
+import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -76,12 +77,16 @@ def unpack(nodes: Nodes, pool: Sequence[TransferFunction]) -> tuple[Node, ...]:
     )
 
 
-def aligned(shape: tuple[int, ...], dtype: Any = np.float32) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size, item = int(np.multiply.reduce(shape)), np.dtype(dtype).itemsize
-    room = np.zeros(size + 64 // item, dtype)
-    start = -room.__array_interface__["data"][0] % 64 // item
-    return room[start : start + size].reshape(shape)
+_local = threading.local()
+
+
+def workspace(rows: int, dtype: Any = np.float32) -> Floats:
+    """[rows, BLOCK] of this thread's reusable memory. It starts on a cache line, so no vector straddles two."""
+    size = rows * BLOCK * np.dtype(dtype).itemsize
+    if len(getattr(_local, "bytes", ())) <= size:
+        room = np.zeros(2 * size + 128, np.uint8)
+        _local.bytes = room[-room.ctypes.data % 64 :]
+    return _local.bytes[:size].view(dtype).reshape(rows, BLOCK)  # type: ignore[no-any-return]
 
 
 @part
@@ -102,9 +107,7 @@ def run(kernels: Integers, nodes: Nodes, node: int, term: int, signals: Floats, 
 
 
 @kernel
-def fill_values(
-    kernels: Integers, nodes: Nodes, x: Floats, signals: Floats, memo: Floats, out: Floats
-) -> None:
+def fill_values(kernels: Integers, nodes: Nodes, x: Floats, signals: Floats, out: Floats) -> None:
     """out [nodes, rows] from x [inputs, rows], where the rows fill whole blocks."""
     for start in range(0, x.shape[1], BLOCK):
         load_block(x, start, signals)
@@ -117,7 +120,7 @@ def fill_values(
                 term,
                 signals,
                 place(out, node) + start * out.itemsize,
-                place(memo, 0),
+                intp(0),
                 intp(0),
                 intp(0),
             )

@@ -8,7 +8,7 @@ from numba import intp
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.jit import kernel
 from ontonet.compiled.node_kernel import BLOCK, kernel_address
-from ontonet.compiled.nodes import Nodes, aligned, load_block, pack, place, run
+from ontonet.compiled.nodes import Nodes, load_block, pack, place, run, workspace
 
 if TYPE_CHECKING:
     from ontonet.network import Network
@@ -19,15 +19,21 @@ def weighted_signals(network: "Network", values: Floats) -> Floats:
     pool = list(dict.fromkeys(node.function for node in network.nodes))
     kernels = np.array([kernel_address(function, training=False) for function in pool])
     scores = np.empty((network.n_outputs, values.shape[1]))
-    signals, sums = aligned((len(network.weights), BLOCK), float), aligned((network.n_outputs, BLOCK), float)
+    room = workspace(len(network.weights) + 1, float)
     nodes, weights = pack(network.nodes, pool, float), np.ascontiguousarray(network.weights, float)
-    _predict(kernels, nodes, weights, np.ascontiguousarray(values, float), signals, sums, scores)
+    _predict(kernels, nodes, weights, np.ascontiguousarray(values, float), room[1:], room[0], scores)
     return scores
 
 
 @kernel
 def _predict(
-    kernels: Integers, nodes: Nodes, weights: Floats, x: Floats, signals: Floats, sums: Floats, scores: Floats
+    kernels: Integers,
+    nodes: Nodes,
+    weights: Floats,
+    x: Floats,
+    signals: Floats,
+    total: Floats,
+    scores: Floats,
 ) -> None:
     for start in range(0, x.shape[1], BLOCK):
         load_block(x, start, signals)
@@ -35,8 +41,8 @@ def _predict(
         for node in range(len(nodes.kinds)):
             run(kernels, nodes, node, term, signals, place(signals, len(x) + node), intp(0), intp(0), intp(0))
             term += nodes.sizes[node]
-        for k in range(len(sums)):
-            total, out = sums[k], scores[k, start : start + BLOCK]
+        for k in range(len(scores)):
+            out = scores[k, start : start + BLOCK]
             for i in range(BLOCK):
                 total[i] = 0
             for j in range(len(weights)):

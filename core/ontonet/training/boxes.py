@@ -53,11 +53,11 @@ def _place_bins(ordered: Floats, lowest: Floats, highest: Floats, grid: Grid) ->
 
 def binned(grid: Grid, rows: Rows) -> tuple[Integers, Integers]:
     """Each row's bins but the common ones [rows, inputs], and how many those are [rows]."""
-    if "bins" not in rows.cache:
+    if rows.binned is None:
         bins, counts = np.empty((rows.n, len(rows.x)), np.uint32), np.zeros(rows.n, np.uint32)
         _fill_bins(grid, rows.x, bins, counts)
-        rows.cache["bins"] = bins, counts
-    return rows.cache["bins"]  # type: ignore[no-any-return]
+        rows.binned = bins, counts
+    return rows.binned  # type: ignore[no-any-return]
 
 
 @kernel
@@ -182,14 +182,14 @@ def place_edges(
     sizes: Integers,
     inputs: Integers,
     edges: Floats,
-    parents: Integers,
     keys: Floats,
     paths: Integers,
     given: Integers,
 ) -> None:
     """Start trials from some of the edges [terms, (threshold, slope)] of their parents."""
-    for trial in range(len(parents)):
-        first, length = parents[trial], 0
+    first = 0
+    for trial in range(len(sizes)):
+        length = 0
         for e in range(min(sizes[trial], keys.shape[1])):
             if keys[trial, e] < 0.75 and length < paths.shape[1] - 1:
                 f = inputs[first + e]
@@ -200,6 +200,7 @@ def place_edges(
                 paths[trial, length, 0], paths[trial, length, 1], paths[trial, length, 2] = f, b, above
                 length += 1
         given[trial] = length
+        first += sizes[trial]
 
 
 @kernel

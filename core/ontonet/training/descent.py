@@ -19,7 +19,7 @@ MATRIX_OUTPUTS = 4  # from here on, BLAS beats plain loops for the output layer
 
 class Scratch(NamedTuple):
     signals: Floats  # [inputs + 1 + nodes, BLOCK]; the row after the inputs is all ones
-    memo: Floats  # [nodes, 2 + settings, BLOCK]
+    memo: Floats  # [any, BLOCK] what the nodes' kernels keep for the way back
     scores: Floats  # [outputs, BLOCK]; the loss turns them into its slopes
     node_slopes: Floats  # [nodes, BLOCK]
     weight_slopes: Floats  # [outputs, inputs + 1 + nodes]
@@ -41,14 +41,20 @@ def _multiply(left: Floats, right: Floats, out: Floats) -> None:
 
 
 @part
+def _memo(nodes: Nodes, node: int, term: int, scratch: Scratch) -> int:
+    return place(scratch.memo, node * (2 + nodes.settings.shape[1]) + term * nodes.weights.shape[1])
+
+
+@part
 def _forwards(
-    kernels: Integers, nodes: Nodes, weights: Floats, x: Floats, start: int, scratch: Scratch
+    kernels: Integers, nodes: Nodes, weights: Floats, x: Floats, start: int, scratch: Scratch, keep: int
 ) -> None:
+    """The scores of one block. `keep` is 1 if the way back will follow."""
     signals, scores = scratch.signals, scratch.scores
     load_block(x, start, signals)
     term = intp(0)
     for node in range(len(nodes.kinds)):
-        value, memo = place(signals, len(x) + 1 + node), place(scratch.memo, node)
+        value, memo = place(signals, len(x) + 1 + node), keep * _memo(nodes, node, term, scratch)
         run(kernels, nodes, node, term, signals, value, memo, intp(0), intp(0))
         term += nodes.sizes[node]
     if len(weights) >= MATRIX_OUTPUTS:
@@ -65,10 +71,17 @@ def _forwards(
 
 @kernel
 def fill_scores(
-    kernels: Integers, nodes: Nodes, weights: Floats, x: Floats, scratch: Scratch, out: Floats
+    kernels: Integers,
+    nodes: Nodes,
+    weights: Floats,
+    x: Floats,
+    first: int,
+    end: int,
+    scratch: Scratch,
+    out: Floats,
 ) -> None:
-    for start in range(0, x.shape[1], BLOCK):
-        _forwards(kernels, nodes, weights, x, start, scratch)
+    for start in range(first, min(end, x.shape[1]), BLOCK):
+        _forwards(kernels, nodes, weights, x, start, scratch, intp(0))
         for k in range(len(out)):
             scores = out[k, start : start + BLOCK]
             for i in range(BLOCK):
@@ -145,7 +158,7 @@ def _backwards(
                 weight = weights[k, first + node]
                 for i in range(BLOCK):
                     upstream[0, i] += weight * g[k, i]
-        value, memo = place(upstream, row), place(scratch.memo, node)
+        value, memo = place(upstream, row), _memo(nodes, node, term, scratch)
         run(kernels, nodes, node, term, signals, value, memo, place(by_weight, term), place(by_setting, node))
         term += nodes.sizes[node]
 
@@ -160,14 +173,13 @@ def descend(
     priors: Floats,
     rows: tuple[Floats, Floats, Floats, Floats],
     loss: tuple[int, float, float],
-    batches: Integers,
-    rates: Floats,
+    plan: tuple[Integers, Floats],
     scratch: Scratch,
 ) -> None:
-    """One step of Adam for each row of batches [steps, blocks], which holds the blocks' first rows.
+    """One step of Adam for each block of the plan, which lists the blocks' first rows and their rates.
 
     state [4, parameters] holds the parameters, their slopes and Adam's two averages; `nodes`, `weights` and
-    `slopes` are views of it. priors [6, parameters] is described in `priors`.
+    `slopes` are views of it. priors [6, parameters] is described in `pool`.
     """
     x, target, weight, offset = rows
     values, slope, mean, power = state[0], state[1], state[2], state[3]
@@ -179,22 +191,21 @@ def descend(
         priors[4],
         priors[5],
     )
-    for step in range(len(batches)):
+    for step in range(len(plan[0])):
+        start, rate = plan[0][step], plan[1][step]
         for p in range(len(values)):
             slope[p] = precision[p] * (values[p] - anchor[p]) / (float32(1) + tail[p] * values[p] * values[p])
-        for start in batches[step]:
-            _forwards(kernels, nodes, weights, x, start, scratch)
-            g, counts = scratch.scores, weight[start : start + BLOCK]
-            for k in range(len(offset)):
-                known = offset[k, start : start + BLOCK]
-                for i in range(BLOCK):
-                    g[k, i] += known[i]
-            to_slopes(loss, g, target, start, scratch.node_slopes[0])
-            for k in range(len(g)):
-                for i in range(BLOCK):
-                    g[k, i] *= counts[i]
-            _backwards(kernels, nodes, weights, slopes, scratch)
-        rate = rates[step]
+        _forwards(kernels, nodes, weights, x, start, scratch, intp(1))
+        g, counts = scratch.scores, weight[start : start + BLOCK]
+        for k in range(len(offset)):
+            known = offset[k, start : start + BLOCK]
+            for i in range(BLOCK):
+                g[k, i] += known[i]
+        to_slopes(loss, g, target, start, scratch.node_slopes[0])
+        for k in range(len(g)):
+            for i in range(BLOCK):
+                g[k, i] *= counts[i]
+        _backwards(kernels, nodes, weights, slopes, scratch)
         for p in range(len(values)):
             mean[p] += float32(0.1) * (slope[p] - mean[p] + float32(1e-20))
             power[p] += float32(0.02) * (slope[p] * slope[p] - power[p] + float32(1e-12))

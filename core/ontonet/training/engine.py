@@ -1,152 +1,190 @@
-"""Grows the folds in step, chooses the size from their pooled loss, and fits the final network."""
+"""Training from end to end: lay out the folds, race the tracks, finish one network, and report."""
 
-from collections import Counter
+import time
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from ontonet.compiled.nodes import unpack
+from ontonet.arrays import Integers
+from ontonet.errors import InputError
 from ontonet.network import Network
+from ontonet.options import TrainingOptions
 from ontonet.training.boxes import grid_of
-from ontonet.training.draft import OFF, Draft
+from ontonet.training.budget import Budget
+from ontonet.training.conversion import publish, reopen
+from ontonet.training.finishing import finish
 from ontonet.training.knobs import T
-from ontonet.training.learner import Learner
+from ontonet.training.learner import Learner, Setting
+from ontonet.training.linear import constant, fit_linear
 from ontonet.training.losses import loss_of
 from ontonet.training.outcome import Monitor, Outcome, Stage
 from ontonet.training.pool import pool_of
+from ontonet.training.problem import Fold, Problem
+from ontonet.training.pruning import fit_budget, remove
+from ontonet.training.race import Race, seconds_spent
+from ontonet.training.recipes import recipe_of
 from ontonet.training.rows import Rows
-from ontonet.transfer import resolve_pool
+from ontonet.training.strategies import STRATEGIES
+from ontonet.training.threads import Spread, threads
+from ontonet.training.track import Jury, Track
+from ontonet.training.tuning import MANY_ROWS
+from ontonet.transfer import TransferFunction, resolve_pool
 
-_controller = cache(ThreadpoolController)
+FIXED_NODES = 16  # for a fixed architecture of no stated size
 
 
-def publish(draft: Draft) -> Network:
-    d, loss = draft.first_node - 1, draft.loss
-    weights = loss.published(np.delete(draft.weights, d, axis=1), origin=False).T
-    tables = tuple(loss.published(table, origin=False).T for table in draft.tables)
-    return Network(
-        d, unpack(draft.nodes, draft.pool.functions), weights, loss.published(draft.weights[:, d]), tables
+def train(
+    problem: Problem,
+    folds: list[Fold],
+    options: TrainingOptions,
+    monitor: Monitor | None = None,
+    start: Network | None = None,
+    *,
+    final_rows: Integers | None = None,
+    started: float | None = None,
+) -> Outcome:
+    """With no folds it fits as closely as it can. A time limit counts from `started`, by `time.monotonic`."""
+    monitor = monitor or Monitor()
+    checkpoint = monitor.resume()
+    started = (time.monotonic() if started is None else started) - (
+        seconds_spent(checkpoint) if checkpoint else 0
     )
-
-
-def merge(drafts):
-    first = drafts[0].first_node
-    base = np.mean([d.weights[:, :first] for d in drafts], axis=0)
-    weights = np.concatenate([base, *(d.weights[:, first:] / len(drafts) for d in drafts)], axis=1)
-    ridge = np.concatenate([drafts[0].ridge[:first], *(d.ridge[first:] for d in drafts)])
-    return replace(
-        drafts[0], nodes=drafts[0].nodes.join(*(d.nodes for d in drafts[1:])), weights=weights, ridge=ridge
+    budget = Budget.of(
+        options.max_nodes, options.max_parameters, options.time_limit, started, monitor.should_stop
     )
+    if budget.max_parameters < problem.n_classes - 1:
+        raise InputError(
+            f"max_parameters must be at least {problem.n_classes - 1} for {problem.n_classes} classes"
+        )
+    with threads(options.n_jobs) as spread:
+        fit = _Fit(problem, folds, options, start, final_rows, budget, spread)
+        return fit.run(monitor, checkpoint)
 
 
 def warm_up() -> None:
-    from ontonet.options import TrainingOptions
-    from ontonet.training.problem import Fold, Problem
-
-    x = np.random.default_rng(0).normal(size=(2, 64)).astype(np.float32)
-    problem = Problem(x, np.empty((0, 64), np.int32), (), x[0] * x[1], "squared")
-    train(problem, [Fold(np.arange(48), np.arange(48, 64))], TrainingOptions())
+    """Compile or load every kernel that a default fit needs."""
+    x = np.random.default_rng(0).normal(size=(2, 256)).astype(np.float32)
+    problem = Problem(x, np.empty((0, 256), np.int32), (), x[0] * x[1] + (x[0] > 1), "squared")
+    train(problem, [Fold(np.arange(200), np.arange(200, 256))], TrainingOptions(random_state=0))
 
 
-def train(problem, folds, options, monitor=None, start=None, *, final_rows=None, started=None) -> Outcome:
-    with _controller().limit(limits=1, user_api="blas"):
-        return _train(problem, folds, options, monitor or Monitor(), final_rows)
+def node_counts(options: TrainingOptions, default: int) -> dict[TransferFunction, int]:
+    """A given architecture: the stated counts, or `max_nodes` shared evenly among the pool."""
+    counts: dict[TransferFunction, int] = {}
+    total = default if options.max_nodes is None else options.max_nodes
+    stated = [([name], count) for name, count in (options.node_counts or {}).items()]
+    for names, count in stated or [(options.pool, total)]:
+        functions = resolve_pool(names)
+        for place, function in enumerate(functions):
+            counts[function] = counts.get(function, 0) + len(range(place, count, len(functions)))
+    return counts
 
 
-def _train(problem, folds, options, monitor, final_rows):
-    x = np.ascontiguousarray(problem.values, np.float32)
-    d, n = x.shape
-    final_rows = np.arange(n) if final_rows is None else final_rows
-    loss = loss_of(problem, problem.target[final_rows], options.quantile)
-    weight = (
-        np.ones(n, np.float32)
-        if problem.weights is None
-        else (problem.weights / problem.weights.mean()).astype(np.float32)
-    )
-    everything = Rows(x, problem.codes, loss.targets(problem.target), weight, n)
-    pool, grid = pool_of(resolve_pool(T.pool or options.pool)), grid_of(x)
-    rngs = np.random.default_rng(options.random_state).spawn(len(folds) + 1)
+class _Fit:
+    def __init__(
+        self,
+        problem: Problem,
+        folds: list[Fold],
+        options: TrainingOptions,
+        start: Network | None,
+        final_rows: Integers | None,
+        budget: Budget,
+        spread: Spread,
+    ) -> None:
+        self.problem, self.folds, self.options, self.start, self.budget = (
+            problem,
+            folds,
+            options,
+            start,
+            budget,
+        )
+        x = np.ascontiguousarray(problem.values, np.float32)
+        n = x.shape[1]
+        self.final_rows = np.arange(n) if final_rows is None else final_rows
+        self.loss = loss_of(problem, problem.target[self.final_rows], options.quantile)
+        weight = np.ones(n, np.float32) if problem.weights is None else problem.weights.astype(np.float32)
+        self.rows = Rows(x, problem.codes, self.loss.targets(problem.target), weight, n)
+        self.rng = np.random.default_rng(options.random_state)
+        self.strategy = STRATEGIES[options.strategy]
 
-    def learner(chosen, rng, draft=None):
-        rows = everything.take(rng.permutation(chosen))
-        if draft is None:
-            weights = np.zeros((loss.n_outputs, d + 1), np.float32)
-            weights[:, d] = loss.constant(rows.target @ rows.weight / rows.total)
-            tables = tuple(np.zeros((loss.n_outputs, levels), np.float32) for levels in problem.n_levels)
-            draft = Draft(
-                pool,
-                loss,
-                pool.empty(),
-                weights,
-                np.append(np.full(d, 2.0), 1e-3),
-                tables,
-                np.ones(d, np.float32),
+        counts = node_counts(options, FIXED_NODES)
+        inherited = dict.fromkeys(node.function for node in start.nodes) if start else {}
+        self.pool = pool_of(tuple(counts | inherited))
+        # Threads take whole learners, or on a large table pieces of one learner's work.
+        self.outer, inner = (map, spread) if n >= MANY_ROWS else (spread, map)
+        recipe, quotas = recipe_of(options.effort, bool(folds)), np.array(list(counts.values()))
+        self.setting = Setting(recipe, budget.for_growth(), grid_of(x), np.arange(len(counts)), quotas, inner)
+
+    def run(self, monitor: Monitor, checkpoint: bytes | None) -> Outcome:
+        race = self._race(monitor, checkpoint)
+        verdict = race.run(self.setting.budget, self.outer)
+        for track in race.tracks:
+            track.learners.clear()  # frees the folds' rows
+        held = np.concatenate([np.empty(0, np.intp), *(fold.held for fold in self.folds)])
+        rows = self.rows.take(self.rng.permutation(self.final_rows))
+        setting = replace(self.setting, budget=self.budget.for_finishing())
+        seen = not self.folds or (len(self.folds) > 1 and len(held) >= rows.n)
+        final = finish(verdict, rows, setting, self.rng, self.outer, sized=self.strategy.sized, seen=seen)
+
+        def published(scores: np.ndarray) -> np.ndarray:
+            return self.loss.published(scores[:, : len(held)])
+
+        most = verdict.members[0][0].size
+        path = [
+            Stage(number, partial(publish, lap.drafts[0]), published(lap.scores))
+            for number, lap in enumerate(race.leaders)
+            if number == 0 or lap.size <= most
+        ]
+        scores, baseline = published(verdict.scores), published(race.baseline)
+        return Outcome(
+            publish(final), held, scores, baseline, race.history, verdict.round, verdict.reason, path
+        )
+
+    def _race(self, monitor: Monitor, checkpoint: bytes | None) -> Race:
+        parts = [
+            self.rows.take(self.rng.permutation(rows))
+            for rows in [f.train for f in self.folds] or [self.final_rows]
+        ]
+        jury = Jury([self.rows.take(fold.held) for fold in self.folds] or parts, self.setting.recipe.thrift)
+        empty = [constant(self.pool, self.loss, rows, self.problem.n_levels) for rows in parts]
+        tracks = [
+            Track(
+                [Learner(*each, setting, self.rng.spawn(1)[0]) for each in zip(empty, parts, strict=True)],
+                jury,
             )
-        return Learner(draft, rows, grid, rng)
+            for setting in self._settings()
+        ]
+        race = Race(tracks, self.strategy, monitor, bool(self.folds))
+        if checkpoint:
+            race.restore(checkpoint)
+            return race
+        list(self.outer(fit_linear, tracks[0].learners))
+        linear = [(learner.draft, learner.relevance) for learner in tracks[0].learners]
+        race.baseline = jury.scores([draft for draft, _ in linear])
+        for track in tracks:
+            for learner, nothing, (draft, relevance) in zip(track.learners, empty, linear, strict=True):
+                learner.relevance = relevance
+                if self.start:
+                    learner.adopt(reopen(self.start, nothing))
+                elif not self.options.linear_path:
+                    learner.adopt(nothing._replace(tables=draft.tables))
+                elif learner.draft is not draft:
+                    learner.adopt(draft)
+                if track is tracks[0] and len(tracks) > 1 and T.lsparse and not self.start:
+                    remove(
+                        learner,
+                        by_input=T.lsparse * 0.5 * (np.log(draft.n_inputs + 1) + draft.stored_outputs),
+                    )
+                if fit_budget(learner):
+                    learner.tune()
+        return race
 
-    learners = [learner(fold.train, rng) for fold, rng in zip(folds, rngs)] or [learner(final_rows, rngs[0])]
-    held = [everything.take(fold.held) for fold in folds] or [learners[0].rows]
-    history, drafts, scores, losses, best, reason = [], [], [], [], 0, "no_gain"
-    while True:
-        for each in learners:
-            each.grow() if history else each.fit_linear()
-        drafts.append([each.draft for each in learners])
-        outs = [each.draft.scores(rows) for each, rows in zip(learners, held)]
-        losses.append(
-            sum(float(loss.values(out, rows.target) @ rows.weight) for out, rows in zip(outs, held))
-            / sum(rows.total for rows in held)
-        )
-        scores.append(
-            loss.published(np.concatenate([out[:, : rows.n] for out, rows in zip(outs, held)], axis=1))
-        )
-        one = learners[0]
-        history.append(
-            {
-                "round": len(history),
-                "n_nodes": one.draft.nodes.n,
-                "n_parameters": one.draft.n_parameters,
-                "nodes": dict(Counter(pool.functions[k].name for k in one.draft.nodes.kinds.tolist())),
-                "contenders": one.contenders,
-                "train_loss": loss.reported(one.rows.mean(loss.values(one.scores, one.rows.target))),
-                "held_out_loss": loss.reported(losses[-1]),
-            }
-        )
-        monitor.on_round(history[-1])
-        if losses[-1] < losses[best] * (1 - T.tol) - 3e-4 * loss.classifies:
-            best = len(losses) - 1
-        if len(losses) - 1 - best >= T.patience or len(losses) > 30:
-            break
-        if monitor.should_stop():
-            reason = "stopped"
-            break
-    if T.late:
-        best = max(i for i, v in enumerate(losses) if v <= losses[best] * (1 + T.late))
-    chosen = drafts[best]
-    if T.final == "committee":
-        final = merge(chosen)
-    else:
-        mode = T.final if len(chosen) > 1 else "tune"
-        last = learner(final_rows, rngs[-1], {"tune": chosen[0], "regrow": None}.get(mode, merge(chosen)))
-        if mode == "regrow":
-            last.fit_linear()
-            for _ in range(best):
-                last.grow()
-        if mode == "merge":
-            last.prune(1e-3, last.draft.nodes.n - int(np.mean([each.nodes.n for each in chosen]) * 1.0 + 0.5))
-        last.prune(T.prune, linear=T.lprune)
-        last.tune(T.fmul)
-        final = last.draft
-    path = [Stage(r, partial(publish, drafts[r][0]), scores[r]) for r in range(best + 1)]
-    held_rows = np.concatenate([fold.held for fold in folds] or [np.empty(0, int)])
-    return Outcome(
-        publish(final),
-        held_rows,
-        scores[best][:, : len(held_rows)],
-        scores[0][:, : len(held_rows)],
-        history,
-        best,
-        reason,
-        path,
-    )
+    def _settings(self) -> list[Setting]:
+        """One for each track."""
+        kinds = self.setting.kinds
+        smooth = kinds[~self.pool.is_box[kinds]]
+        if self.strategy.sized or not self.setting.recipe.rivals or len(smooth) in (0, len(kinds)):
+            return [self.setting]
+        first = self.setting if T.mixed else replace(self.setting, kinds=kinds[self.pool.is_box[kinds]])
+        return [first, replace(self.setting, kinds=smooth)]

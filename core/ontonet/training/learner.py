@@ -1,137 +1,109 @@
-"""One network and its rows, with the steps that strategies are made of."""
+"""One draft and the rows that it learns from. The steps that strategies are made of act on this."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ontonet.arrays import Floats
+from ontonet.arrays import Floats, Integers
 from ontonet.compiled.node_kernel import BLOCK
-from ontonet.training.boxes import Grid
-from ontonet.training.candidates import box_candidates, charges, dense_candidates
-from ontonet.training.draft import OFF, Draft
+from ontonet.training.boxes import Grid, grid_of
+from ontonet.training.budget import Budget
+from ontonet.training.draft import Draft
 from ontonet.training.knobs import T
-from ontonet.training.rows import Rows
-from ontonet.training.survey import Survey
+from ontonet.training.outcome import Contender
+from ontonet.training.recipes import Recipe
+from ontonet.training.residuals import Residuals
+from ontonet.training.rows import Rows, padded
+from ontonet.training.threads import Spread
 from ontonet.training.tuning import tune
+
+FEW_ROWS = 1024  # never worth thinning out
+EXACT_DISPERSION = 0.02  # for noiseless classes: each row counts as fifty
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the learners of one track share."""
+
+    recipe: Recipe
+    budget: Budget
+    grid: Grid
+    kinds: Integers  # the functions that may be added
+    quotas: Integers  # for a fixed architecture, how many of each
+    spread: Spread = map
 
 
 class Learner:
-    def __init__(self, draft: Draft, rows: Rows, grid: Grid, rng: np.random.Generator) -> None:
-        self.rows, self.grid, self.rng = rows, grid, rng
-        self.contenders = []
+    draft: Draft
+    scores: Floats  # the draft's, on the rows
+
+    def __init__(
+        self, draft: Draft, rows: Rows, setting: Setting, rng: np.random.Generator, taught: bool = False
+    ) -> None:
+        """`taught` rows have another network's predictions as targets, so their errors do not measure noise."""
+        self.rows, self.setting, self.rng, self.taught = rows, setting, rng, taught
+        self.grid = setting.grid
+        self.relevance: Floats = np.ones(len(rows.x), np.float32)
+        self.contenders: list[Contender] = []
         self.adopt(draft)
 
     def adopt(self, draft: Draft) -> None:
-        self.scores = draft.scores(self.rows)
-        if not draft.loss.classifies:
-            rows = self.rows
-            draft = replace(
-                draft, loss=draft.loss.adapted((self.scores - rows.target)[0, : rows.n]), dispersion=1.0
-            )
-            g, h = draft.derivatives(self.scores, replace(rows, weight=np.ones_like(rows.weight)))
-            spare = max(rows.n - 0.5 * draft.n_parameters, rows.n / 4)
-            dispersion = rows.mean(g[0] * g[0]) / rows.mean(h[0]) * rows.n / spare
-            draft = replace(draft, dispersion=max(dispersion, 1e-6))
-        self.draft = draft
+        """Take this draft, score it, and measure the noise that it leaves."""
+        if len(self.rows.x) < draft.n_inputs:
+            self.rows = draft.extended(self.rows)
+            self.grid = grid_of(self.rows.x[:, : self.rows.n])
+            self.relevance = np.append(self.relevance, np.full(draft.n_inputs - len(self.relevance), 3.0))
+        self.scores = draft.scores(self.rows, self.setting.spread)
+        self.draft = draft if self.taught else self._with_noise(draft)
 
-    def focus(self, most: int) -> tuple[Rows, Floats]:
-        """At most about this many rows, weighted to stand for all; rows that are surely right are thinned out."""
+    def _with_noise(self, draft: Draft) -> Draft:
         rows = self.rows
-        if rows.n <= 1024 or (rows.n <= most and not self.draft.loss.classifies):
-            return rows, self.scores
-        chance = np.ones(rows.n, np.float32)
-        if self.draft.loss.classifies:
-            g, h = self.draft.derivatives(self.scores, rows)
-            doubt = (np.abs(g) + h).sum(axis=0)[: rows.n]
-            chance = doubt / (T.floor * max(doubt.mean(), 0.02) * 10) + T.floor
-            if np.minimum(chance, 1).mean() > 0.7 and rows.n <= most:
-                return rows, self.scores
-        for _ in range(3):
-            chance *= min(1, most / np.minimum(chance, 1).sum())
-        chance = np.minimum(chance, 1)
-        chosen = np.flatnonzero(self.rng.random(rows.n, np.float32) < chance)
-        self.rng.shuffle(chosen)
-        sample = rows.take(chosen, 1 / chance[chosen])
-        return sample, self.scores.take(np.resize(chosen, len(sample.weight)), axis=1)
+        if draft.loss.classifies:
+            return draft._replace(dispersion=EXACT_DISPERSION) if self.setting.recipe.exact else draft
+        draft = draft._replace(loss=draft.loss.adapted((self.scores - rows.target)[0, : rows.n]))
+        (slopes,), (curvatures,) = draft.derivatives(self.scores, rows)
+        unspent = max(1 - 0.5 * draft.n_parameters / rows.n, 0.25)  # fitted errors understate the noise
+        dispersion = rows.mean(slopes * slopes) / rows.mean(curvatures) / unspent
+        return draft._replace(dispersion=max(dispersion * (0.1 if self.setting.recipe.exact else 1), 1e-7))
 
-    def survey(self) -> Survey:
-        return Survey(self.draft, *self.focus(max(T.sample, 100 * self.draft.nodes.n)))
+    def residuals(self) -> Residuals:
+        """On enough rows to judge nodes for a network of this size."""
+        return Residuals(
+            self.draft, *self._focus(max(T.sample, 100 * self.draft.nodes.n)), self.setting.spread
+        )
 
     def tune(self, length: float = 1.0, rate: float = 1.0) -> None:
-        rows = self.focus(10**9)[0]
-        steps = int(length * (T.minsteps + T.epochs * rows.n / BLOCK))
-        self.adopt(tune(self.draft, rows, steps, self.rng, rate=rate))
-
-    def reweigh(self, survey: Survey) -> None:
-        """MacKay's update of the linear path's ridge."""
-        draft = self.draft
-        d, ridge = draft.first_node - 1, draft.ridge.copy()
-        on = ridge[:d] < OFF
-        learned = np.maximum(1 - ridge * survey.variances, 0) * draft.stored_outputs
-        sizes = np.square(draft.weights).sum(axis=0)
-        shared = np.clip((learned[:d][on].sum() + 1) / (sizes[:d].sum() + 0.02), 0.02, 1e4)
-        ridge[:d][on] = shared
-        self.draft = replace(draft, ridge=ridge)
-
-    def fit_linear(self) -> None:
-        for _ in range(2):
-            survey = self.survey()
-            if not self.draft.loss.classifies or len(self.scores) == 1:
-                step = survey.whiten.T @ (survey.whiten @ survey.pull)
-                self.adopt(replace(self.draft, weights=(self.draft.weights + step.T).astype(np.float32)))
-            if self.draft.loss.code != 0:
-                self.tune(0.3, 2.0)
-            self.reweigh(survey)
-
-    def grow(self) -> None:
-        draft, pool, rng = self.draft, self.draft.pool, self.rng
-        survey = self.survey()
-        self.reweigh(survey)
-        first = draft.first_node
-        if draft.nodes.n:
-            removed, weights = survey.eliminate(
-                np.concatenate([np.zeros(first), T.drop * charges(draft, draft.nodes, self.rows.n) + 0.05])
-            )
-        count = max(
-            T.minadd,
-            int(draft.nodes.n * T.growth + 0.5),
-            min(len(draft.weights) // 2, 16),
-            int((self.rows.n / 500) ** 0.5),
-        )
-        dense, boxes = np.flatnonzero(~pool.is_box), np.flatnonzero(pool.is_box)
-        candidates = pool.empty()
-        if len(dense):
-            candidates = candidates.join(dense_candidates(survey, dense, count, rng))
-        if len(boxes):
-            candidates = candidates.join(box_candidates(survey, self.grid, boxes, count, rng))
-        chosen, gains, step = survey.select(candidates, charges(draft, candidates, self.rows.n), count)
-        step *= T.newton if draft.loss.classifies else 1.0
-        old = len(draft.ridge)
-        grown = replace(
-            self.draft, weights=(weights if draft.nodes.n else draft.weights) + step[:, :old]
-        ).add(candidates.take(chosen), step[:, old:], T.lv)
-        if draft.nodes.n and removed.any():
-            means = survey.signals[removed] @ survey.root / survey.curvature.sum()
-            grown.weights[:, first - 1] += step[:, :old][:, removed] @ means
-            grown = grown.keep(
-                np.flatnonzero(~np.concatenate([removed[first:], np.zeros(len(chosen), bool)]))
-            )
-        self.draft = grown
-        self.tune()
-
-    def prune(self, strength: float, least: int = 0, linear: float = 0.0) -> None:
-        draft, survey = self.draft, self.survey()
-        first = draft.first_node
-        cost = np.concatenate(
-            [
-                np.full(first - 1, linear * draft.stored_outputs),
-                [0],
-                strength * charges(draft, draft.nodes, self.rows.n),
-            ]
-        )
-        removed, weights = survey.eliminate(cost, least)
+        rows, setting = self._focus(np.inf)[0], self.setting
+        epoch = min(rows.n, 8192 + 100 * self.draft.nodes.weights.size) / BLOCK  # a small draft soon settles
+        steps = int(length * setting.recipe.care * (T.minsteps + T.epochs * epoch))
         self.adopt(
-            replace(draft, weights=weights, ridge=np.where(removed, OFF, draft.ridge)).keep(
-                np.flatnonzero(~removed[first:])
+            tune(
+                self.draft,
+                rows,
+                steps,
+                self.rng,
+                setting.budget.interruption,
+                rate=rate,
+                spread=setting.spread,
             )
         )
+
+    def _focus(self, most: float) -> tuple[Rows, Floats]:
+        """At most about this many rows, weighted to stand for all, and their scores.
+
+        Rows that a classifier gets surely right say little, so few of them are kept.
+        """
+        rows, classifies = self.rows, self.draft.loss.classifies
+        if rows.n <= FEW_ROWS or (rows.n <= most and not classifies):
+            return rows, self.scores
+        chance = np.ones(rows.n, np.float32)
+        if classifies:
+            slopes, curvatures = self.draft.derivatives(self.scores, rows)
+            doubt = ((np.abs(slopes) + curvatures).sum(axis=0) * rows.weight)[: rows.n]
+            chance = doubt / np.float32(0.5 * max(doubt.mean(), 0.02)) + np.float32(T.floor)
+            if rows.n <= most and np.minimum(chance, 1).mean() > 0.7:
+                return rows, self.scores
+        for _ in range(3):  # chances above 1 are cut, so one rescaling falls short
+            chance *= min(1, most / np.minimum(chance, 1).sum())
+        chosen = self.rng.permutation((self.rng.random(rows.n, np.float32) < chance).nonzero()[0])
+        return rows.take(chosen, 1 / np.minimum(chance[chosen], 1)), self.scores.take(padded(chosen), 1)

@@ -1,9 +1,11 @@
 """Losses. Their slopes are in `descent`, which needs them compiled; the rest is here."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from scipy import special
 
 from ontonet.arrays import Floats
 from ontonet.training.problem import Problem
@@ -27,6 +29,10 @@ class Loss:
     width: float = 1.0  # where Huber's loss turns straight, or how far the quantile's corner is rounded
     quantile: float = 0.5
 
+    @property
+    def compiled(self) -> tuple[int, float, float]:
+        return self.code, self.width, self.quantile
+
     def targets(self, target: Floats) -> Floats:
         return ((target - self.origin) / self.unit).astype(np.float32)[None]
 
@@ -45,8 +51,20 @@ class Loss:
         """The loss to train on, given the errors that remain."""
         return self
 
+    def expected(self, scores: Floats) -> Floats:
+        """The targets that these scores would fit perfectly."""
+        return scores
+
+    def for_imitation(self) -> "Loss":
+        """The loss by which one network learns another's expected targets."""
+        return self
+
     def reported(self, mean: float) -> float:
         return float(mean**0.5 * self.unit)
+
+    def merit(self, mean: float) -> float:
+        """The logarithm of the mean loss, scaled so that 0.01 is 1% of what is reported."""
+        return 0.5 * math.log(max(mean, 0) + 1e-12)
 
     def published(self, scores: Floats, origin: bool = True) -> Floats:
         """Scores, or without the origin weights, in the terms of `Network`."""
@@ -73,8 +91,14 @@ class Huber(Loss):
     def adapted(self, errors: Floats) -> Self:
         return replace(self, width=1.345 * _typical(errors))  # 95% efficient under normal errors
 
+    def for_imitation(self) -> Loss:
+        return Loss(self.origin, self.unit)
+
     def reported(self, mean: float) -> float:
         return mean * self.unit
+
+    def merit(self, mean: float) -> float:
+        return math.log(mean + 1e-6)
 
 
 class Quantile(Huber):
@@ -97,6 +121,9 @@ class Poisson(Loss):
 
     def constant(self, mean: Floats) -> Floats:
         return np.log(np.maximum(mean, 1e-6))
+
+    def expected(self, scores: Floats) -> Floats:
+        return np.exp(np.minimum(scores, 15))
 
     def values(self, scores: Floats, target: Floats) -> Floats:
         y, score = target[0], np.minimum(scores[0], 20)
@@ -122,6 +149,9 @@ class Logistic(Loss):
     def constant(self, mean: Floats) -> Floats:
         return np.log(mean + 1e-6) - np.log(1 - mean + 1e-6)  # type: ignore[no-any-return]
 
+    def expected(self, scores: Floats) -> Floats:
+        return special.expit(scores)  # type: ignore[no-any-return]
+
     def values(self, scores: Floats, target: Floats) -> Floats:
         score = scores[0]
         return np.log1p(np.exp(-np.minimum(np.abs(score), 30))) + np.maximum(score, 0) - score * target[0]  # type: ignore[no-any-return]
@@ -132,6 +162,9 @@ class Logistic(Loss):
 
     def reported(self, mean: float) -> float:
         return mean
+
+    def merit(self, mean: float) -> float:
+        return math.log(mean + 0.005)  # on a solved problem, surer probabilities are not worth more nodes
 
 
 class Softmax(Logistic):
@@ -144,6 +177,9 @@ class Softmax(Logistic):
 
     def constant(self, mean: Floats) -> Floats:
         return np.log(mean + 1e-6)
+
+    def expected(self, scores: Floats) -> Floats:
+        return special.softmax(scores, axis=0)  # type: ignore[no-any-return]
 
     def values(self, scores: Floats, target: Floats) -> Floats:
         scores = scores - scores.max(axis=0)

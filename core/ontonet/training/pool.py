@@ -1,6 +1,11 @@
-"""The functions that compete, with their kernels and the priors on their parameters as arrays."""
+"""The functions of a network, with their kernels and the priors on their parameters as arrays.
 
-from collections.abc import Sequence
+A parameter's prior is a column of six numbers: the stride of its steps; the precision that draws it to its
+anchor; a tail, which turns the pull into precision·(p − anchor) / (1 + tail·p²), so that clear evidence can
+take it far; and its bounds.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,23 +16,32 @@ from ontonet.compiled.nodes import Nodes
 from ontonet.training.knobs import T
 from ontonet.transfer import Parameter, Role, TransferFunction
 
-UNUSED = len(Role)
 STRIDE, PRECISION, ANCHOR, TAIL, LOW, HIGH = range(6)
+UNUSED = len(Role)  # the role of a slot that only wider functions fill
+LARGEST = 1e7
 
 
 def _prior(parameter: Parameter, width: float) -> tuple[float, ...]:
-    stride, precision, anchor, tail = {
-        Role.DIRECTION: (width, T.lw / width**2, 0, 0),
-        Role.OFFSET: (width, 0.05, 0, 0),
-        Role.CENTRE: (1, T.lt, 0, 0),
-        Role.SCALE: (0.5, T.ls * 2, 0, 0),
-        Role.THRESHOLD: (T.lre, 0, 0, 0),
-        Role.SLOPE: (T.lrs, T.lslope, 0, 1),
-        Role.REACH: (T.lre, 0, 0, 0),
-        Role.BEND: (0.3 * width, T.lbend / width**2, parameter.start, 0),
-        Role.SHAPE: (0.5, 2, parameter.start, 0),
+    """For inputs of unit spread, and an output function of this width."""
+    stride, precision, tail = {
+        Role.DIRECTION: (T.lrw * width, T.lw / width**2, T.tw / width**2),
+        Role.OFFSET: (width, 0.05, 0),
+        Role.CENTRE: (1, T.lt, 0),
+        Role.SCALE: (0.5, T.ls, T.ts),
+        Role.THRESHOLD: (T.lre, 0, 0),
+        Role.SLOPE: (T.lrs, T.lslope, 1),
+        Role.REACH: (T.lre, 0, 0),
+        Role.BEND: (0.3 * width, T.lbend / width**2, 0),
+        Role.SHAPE: (0.5, 2, 0),
     }[parameter.role]
-    return stride, precision, anchor, tail, max(parameter.low, -1e7), min(parameter.high, 1e7)
+    return (
+        stride,
+        precision,
+        parameter.start,
+        tail,
+        max(parameter.low, -LARGEST),
+        min(parameter.high, LARGEST),
+    )
 
 
 class Slots:
@@ -43,42 +57,55 @@ class Slots:
             for slot, parameter in enumerate(each):
                 self.roles[kind, slot] = parameter.role
                 self.priors[:, kind, slot] = _prior(parameter, function.output.width)
+        self.multiplied = (self.roles == Role.SCALE) | (self.roles == Role.SLOPE)
+
+    def priors_of(self, kinds: Integers, values: Floats) -> Floats:
+        """[6, len(kinds), slots]. Inverse widths move by shares of themselves."""
+        priors = self.priors.take(kinds, 1)
+        priors[STRIDE] *= np.maximum(np.abs(values) * self.multiplied.take(kinds, 0), 1)
+        return priors
+
+    def filled(self, kinds: Integers, by_role: Floats) -> Floats:
+        """[len(kinds), slots] from how far each role starts from its anchor [len(kinds), roles + 1]."""
+        priors = self.priors.take(kinds, 1)
+        values = by_role[np.arange(len(kinds))[:, None], self.roles.take(kinds, 0)] + priors[ANCHOR]
+        return np.minimum(np.maximum(values, priors[LOW]), priors[HIGH])  # type: ignore[no-any-return]
 
 
 class Pool:
+    """A node's kind is its function's place here. A box is a node whose first two weights are an edge's."""
+
     def __init__(self, functions: tuple[TransferFunction, ...]) -> None:
         self.functions = functions
         self.kernels = np.array([kernel_address(function, training=True) for function in functions])
         self.settings = Slots(functions, [function.per_node for function in functions])
         self.weights = Slots(functions, [function.per_input for function in functions])
         self.widths = np.array([function.output.width for function in functions], np.float32)
-        self.is_box = (self.weights.roles == Role.THRESHOLD).any(axis=1)
-
-    def empty(self) -> Nodes:
+        self.is_box = self.weights.roles[:, 0] == Role.THRESHOLD
+        self.is_interval = (self.weights.roles == Role.REACH).any(axis=1)
+        self._in_widths = (self.is_box[:, None] & ~self.weights.multiplied).astype(np.float32)
         none = np.empty(0, np.intp)
         settings, weights = (
             np.empty((0, each.roles.shape[1]), np.float32) for each in (self.settings, self.weights)
         )
-        return Nodes(none, none, settings, none, weights)
+        self.no_nodes = Nodes(none, none, settings, none, weights)
 
-    def sizes(self, nodes: Nodes, n_inputs: int, n_outputs: int) -> Integers:
-        """[nodes] the numbers that each stores."""
-        listed = self.is_box[nodes.kinds] | (nodes.sizes != n_inputs)
-        per_input = self.weights.counts[nodes.kinds] + listed
-        return nodes.sizes * per_input + self.settings.counts[nodes.kinds] + n_outputs  # type: ignore[no-any-return]
+    def __reduce__(self) -> tuple[Callable[..., "Pool"], tuple[tuple[TransferFunction, ...]]]:
+        return pool_of, (self.functions,)  # kernels have other addresses in another process
 
-    def priors(self, nodes: Nodes, relevance: Floats) -> list[Floats]:
+    def freedoms(self, nodes: Nodes) -> Integers:
+        """[nodes] how many parameters each has."""
+        return nodes.sizes * self.weights.counts[nodes.kinds] + self.settings.counts[nodes.kinds]  # type: ignore[no-any-return]
+
+    def priors(self, nodes: Nodes) -> tuple[Floats, Floats]:
         """[6, parameters] for the settings, and for the weights."""
         kinds = nodes.kinds.repeat(nodes.sizes)
-        by_setting, by_weight = self.settings.priors.take(nodes.kinds, 1), self.weights.priors.take(kinds, 1)
-        boxes = self.is_box[kinds]
-        if boxes.any():
-            slope = np.where(boxes, np.abs(nodes.weights[:, 1]) + 0.3, 1)[:, None]
-            roles = self.weights.roles[kinds]
-            by_weight[STRIDE] *= np.where(roles == Role.SLOPE, slope, 1 / slope)
-        if T.ard:
-            by_weight[PRECISION] /= np.where(boxes, 1, relevance[nodes.inputs])[:, None]
-        return [by_setting.reshape(6, -1), by_weight.reshape(6, -1)]
+        by_weight = self.weights.priors_of(kinds, nodes.weights)
+        if self.is_box.any():  # an edge moves in units of its width, however sharp it is
+            by_weight[STRIDE] /= np.maximum(np.abs(nodes.weights[:, 1:2]) * self._in_widths.take(kinds, 0), 1)
+        return self.settings.priors_of(nodes.kinds, nodes.settings).reshape(6, -1), by_weight.reshape(6, -1)
 
 
-pool_of = lru_cache(maxsize=64)(Pool)
+@lru_cache(maxsize=64)
+def pool_of(functions: tuple[TransferFunction, ...]) -> Pool:
+    return Pool(functions)

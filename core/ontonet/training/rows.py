@@ -1,7 +1,8 @@
 """The rows that one network learns from, laid out for the kernels."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -23,20 +24,21 @@ class Rows:
     target: Floats  # [outputs, rows]
     weight: Floats  # [rows]
     n: int
-    cache: dict[str, Any] = field(default_factory=dict)
+    binned: Any = None  # kept here by the box search
 
-    def take(self, chosen: Integers, boost: Floats | float = 1.0) -> Self:
+    def take(self, chosen: Integers, boost: Floats | float = 1.0) -> "Rows":
         """These rows, with their weights multiplied by `boost`."""
         rows = padded(chosen)
         weight = self.weight[rows]
         weight[: len(chosen)] *= boost
         weight[len(chosen) :] = 0
-        x, codes, target = (array.take(rows, axis=1) for array in (self.x, self.codes, self.target))
-        return type(self)(x, codes, target, weight, len(chosen))
+        return Rows(
+            self.x.take(rows, 1), self.codes.take(rows, 1), self.target.take(rows, 1), weight, len(chosen)
+        )
 
     def mean(self, values: Floats) -> float:
         return float(values @ self.weight) / self.total
 
-    @property
+    @cached_property
     def total(self) -> float:
-        return max(float(self.weight.sum()), 1e-30)
+        return max(float(self.weight.sum(dtype=float)), 1e-30)

@@ -1,87 +1,116 @@
 """The loss as a quadratic in the output weights: what adding or removing a signal would change."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.linalg import lapack
 
-from ontonet.arrays import Floats, Integers
+from ontonet.arrays import Flags, Floats, Integers
 from ontonet.compiled.jit import kernel
 from ontonet.compiled.nodes import Nodes
-from ontonet.training.draft import Draft
-from ontonet.training.knobs import T
-from ontonet.training.rows import Rows
+from ontonet.training.draft import OFF
+from ontonet.training.residuals import Residuals
+
+ROUNDING = 2e-5  # added to the Gram matrix's diagonal, relatively, since its products are float32
 
 
 class Survey:
-    def __init__(self, draft: Draft, rows: Rows, scores: Floats) -> None:
-        self.draft, self.rows, self.scores = draft, rows, scores
-        self.slopes, self.curvatures = draft.derivatives(scores, rows)
-        self.curvature = self.curvatures[0] if len(scores) == 1 else self.curvatures.mean(axis=0)
-        self.root = np.sqrt(self.curvature)
-        first = draft.first_node
-        signals = np.empty((len(draft.ridge), len(self.root)), np.float32)
-        signals[: first - 1], signals[first - 1] = rows.x, 1
-        draft.values(draft.nodes, rows, signals[first:])
-        self.pull = -(signals @ self.slopes.T) - (draft.ridge * draft.weights).T  # [signals, outputs]
-        self.share = self._share(signals)
-        signals *= self.root
-        self.signals, self.gram = signals, (signals @ signals.T).astype(float)
-        self.factorise(draft.ridge)
+    """Of the draft's live signals, and after them any candidates. Gains and charges are in nats.
 
-    def _share(self, values: Floats) -> Floats:
-        """[signals, outputs] each output's own curvature along a signal, over the shared one."""
-        if len(self.slopes) == 1:
-            return np.ones((len(values), 1))
-        own = (np.square(values) @ self.curvatures.T).astype(float) + 1e-9
-        return own / own.mean(axis=1, keepdims=True)
+    All outputs share one Gram matrix, under their mean curvature; `share` corrects its diagonal for each.
+    """
 
-    def factorise(self, ridge: Floats) -> None:
-        matrix = self.gram.copy()
-        diagonal = matrix.ravel()[:: len(matrix) + 1]
-        diagonal += ridge + 2e-5 * diagonal
-        factor, failed = lapack.dpotrf(matrix.T, lower=True)
-        if failed:
-            diagonal *= 1.01
-            factor, failed = lapack.dpotrf(matrix.T, lower=True)
-        self.whiten = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    def __init__(self, residuals: Residuals, candidates: Nodes | None = None) -> None:
+        draft = self.draft = residuals.draft
+        self.live = (draft.ridge < OFF).nonzero()[0]
+        m = self.m = len(self.live)
+        bias, outputs = m - draft.nodes.n - 1, len(draft.weights)
+        nodes = draft.nodes if candidates is None else draft.nodes.join(candidates)
 
-    @property
+        def sums(part: slice) -> tuple[Floats, Floats, Floats | float]:
+            x = residuals.rows.x[:, part]
+            signals = np.empty((bias + 1 + nodes.n, x.shape[1]), np.float32)
+            signals[:bias], signals[bias] = x[self.live[:bias]], 1
+            draft.values(nodes, x, signals[bias + 1 :])
+            pull = signals @ residuals.slopes[:, part].T
+            own = np.square(signals) @ residuals.curvatures[:, part].T if outputs > 1 else 0.0
+            signals *= np.sqrt(residuals.curvature[part])
+            return signals @ signals.T, pull, own
+
+        n = bias + 1 + nodes.n
+        self.gram, self.pull, own = np.zeros((n, n)), np.zeros((n, outputs)), np.full((n, outputs), 1e-9)
+        for gram, slope, curvature in residuals.spread(sums, residuals.chunks()):
+            self.gram += gram
+            self.pull -= slope
+            own += curvature
+        self.share = own * (outputs / own.sum(axis=1, keepdims=True))
+        self.gram.ravel()[:: n + 1] *= 1 + ROUNDING
+        self.pull[:m] -= (draft.ridge * draft.weights).T[self.live]
+        self.means = self._expanded(self.gram[bias, :m] / (self.gram[bias, bias] + 1e-30))
+        self.whiten = _inverse_root(self.gram[:m, :m], draft.ridge[self.live])
+
+    def _expanded(self, live: Floats) -> Floats:
+        """[..., signals] from [live signals, ...]."""
+        every = np.zeros((*live.shape[1:], len(self.draft.ridge)), np.float32)
+        every[..., self.live] = live.T
+        return every
+
+    @cached_property
     def variances(self) -> Floats:
-        return np.einsum("ij,ij->j", self.whiten, self.whiten)
+        """[signals] of the output weights' posterior."""
+        return self._expanded(np.einsum("ij,ij->j", self.whiten, self.whiten))
 
-    def select(self, candidates: Nodes, charges: Floats, count: int) -> tuple[Integers, Floats, Floats]:
-        """The best few by forward selection, each candidate's first gain, and a Newton step."""
-        values = self.draft.values(candidates, self.rows)
-        pull, share = -(values @ self.slopes.T).astype(float), self._share(values)
-        values *= self.root
-        overlap, explained = self.whiten @ (self.signals @ values.T), self.whiten @ self.pull
-        gram = (values @ values.T).astype(float)
-        gram.ravel()[:: len(gram) + 1] *= 1 + 2e-5
-        gram -= overlap.T @ overlap
-        pull -= overlap.T @ explained
+    def newton_step(self) -> Floats:
+        """[outputs, signals]"""
+        return self._expanded(self.whiten.T @ (self.whiten @ self.pull[: self.m]))
+
+    def select(self, charges: Floats, count: int) -> tuple[Integers, Floats]:
+        """The best candidates in order, by forward selection, and each candidate's first gain less its charge."""
+        gram, pull, _ = self._projected
         chosen, gains = np.empty(min(count, len(gram)), np.intp), np.empty(len(gram))
-        _forward_selection(
-            gram,
-            pull.copy(),
-            share,
-            charges.astype(float),
-            T.lv,
-            np.empty((len(chosen), len(gram))),
-            gram.diagonal().copy(),
-            chosen,
-            gains,
-        )
-        new = lapack.dgesv(gram[chosen][:, chosen] + T.lv * np.eye(len(chosen)), pull[chosen])[2]
-        if len(self.slopes) > 1:
-            new /= np.maximum(share[chosen], 1)
-        old = self.whiten.T @ (explained * (len(self.slopes) == 1) - overlap[:, chosen] @ new)
-        return chosen, gains, np.concatenate([old, new]).T
+        room = (np.empty((len(chosen), len(gram))), gram.diagonal().copy())
+        ridge, share = self.draft.node_ridge, self.share[self.m :]
+        _forward_selection(gram, pull.copy(), share, charges.astype(float), ridge, *room, chosen, gains)
+        return chosen, gains
 
-    def eliminate(self, charges: Floats, least: int = 0) -> tuple[Integers, Floats]:
-        """The signals that are worth less than their charges, and the weights that make up for them."""
-        covariance, weights = self.whiten.T @ self.whiten, self.draft.weights.T.astype(float, order="C")
-        removed = np.zeros(len(weights), bool)
-        _backward_elimination(covariance, weights, self.share, charges.astype(float), least, removed)
-        return removed, np.ascontiguousarray(weights.T, np.float32)
+    def step_with(self, chosen: Integers) -> tuple[Floats, Floats]:
+        """The Newton step for the present signals, and for these candidates, once they are added."""
+        gram, pull, overlap = self._projected
+        root = _inverse_root(gram[chosen][:, chosen], np.full(len(chosen), self.draft.node_ridge))
+        new = root.T @ (root @ pull[chosen])
+        return self.newton_step() - self._expanded(self.whiten.T @ (overlap[:, chosen] @ new)), new.T
+
+    @cached_property
+    def _projected(self) -> tuple[Floats, Floats, Floats]:
+        """The candidates' Gram matrix and pull, less what the present signals can do."""
+        m = self.m
+        overlap = self.whiten @ self.gram[:m, m:]
+        pull = self.pull[m:] - overlap.T @ (self.whiten @ self.pull[:m])
+        return self.gram[m:, m:] - overlap.T @ overlap, pull, overlap
+
+    def eliminate(self, charges: Floats, least: int = 0) -> tuple[Flags, Floats]:
+        """Optimal brain surgery: the signals worth less than their charges, and weights that make up for them.
+
+        At least `least` go, the cheapest for their charges first. A signal with no charge always stays.
+        """
+        covariance, weights = (
+            self.whiten.T @ self.whiten,
+            self.draft.weights.T[self.live].astype(float, order="C"),
+        )
+        removed = np.zeros(self.m, bool)
+        _backward_elimination(
+            covariance, weights, self.share, charges[self.live].astype(float), least, removed
+        )
+        return self._expanded(removed) > 0, self._expanded(weights)
+
+
+def _inverse_root(gram: Floats, ridge: Floats) -> Floats:
+    """L⁻¹, where L·Lᵀ is the Gram matrix plus its ridge."""
+    for damping in (0.0, 1e-3, 1.0):  # rounding can leave nearly equal signals slightly indefinite
+        factor, failed = lapack.dpotrf(gram + np.diag(ridge + damping * np.abs(gram.diagonal())), lower=True)
+        if not failed:
+            return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]  # type: ignore[no-any-return]
+    return np.diag(1 / np.sqrt(np.abs(gram).sum(axis=1) + ridge))
 
 
 @kernel

@@ -1,24 +1,23 @@
-"""Tunes all of a draft's parameters together."""
+"""Tunes all of a draft's parameters together, by Adam on blocks of rows."""
 
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
 from ontonet.arrays import Floats
 from ontonet.compiled.node_kernel import BLOCK
+from ontonet.compiled.nodes import Nodes
 from ontonet.training.descent import descend
 from ontonet.training.draft import OFF, Draft
 from ontonet.training.knobs import T
-from ontonet.training.pool import HIGH, LOW, PRECISION, STRIDE
+from ontonet.training.pool import HIGH, LARGEST, LOW, PRECISION, STRIDE
 from ontonet.training.rows import Rows
+from ontonet.training.threads import Spread
 
-
-@lru_cache(maxsize=64)
-def _rates(steps: int) -> Floats:
-    step = np.arange(1, steps + 1)
-    unbiased = np.sqrt(1 - 0.98**step) / (1 - 0.9**step)
-    return (np.minimum(step / (0.1 * steps), 1) * (1 - (step - 1) / steps) * unbiased).astype(np.float32)
+MANY_ROWS = 100_000  # from here on, several replicas descend side by side and are averaged after each stretch
+REPLICAS = 4
+STRETCH = 500_000  # parameters times steps between looks at the clock: some tens of milliseconds
 
 
 def tune(
@@ -26,45 +25,74 @@ def tune(
     rows: Rows,
     steps: int,
     rng: np.random.Generator,
-    offset: Floats | None = None,
+    interrupted: Callable[[], object],
+    *,
     rate: float = 1.0,
-) -> tuple[Draft, Floats]:
-    nodes, n_blocks = draft.nodes, rows.x.shape[1] // BLOCK
-    by_output = np.zeros((6, *draft.weights.shape), np.float32)
-    by_output[STRIDE] = (draft.ridge < OFF) * (
-        T.lrv * (2.0 if draft.loss.classifies else draft.dispersion**0.5)
+    offset: Floats | None = None,
+    spread: Spread = map,
+) -> Draft:
+    """`steps` blocks are visited. `offset` [outputs, rows] is added to the scores in place of the level tables."""
+    n_blocks, replicas = rows.x.shape[1] // BLOCK, REPLICAS if rows.n >= MANY_ROWS else 1
+    priors = _priors(draft)
+    priors[PRECISION] *= draft.dispersion / n_blocks
+    states = np.zeros((replicas, 4, priors.shape[1]), np.float32)
+    states[:, 0] = np.concatenate([draft.nodes.settings, draft.nodes.weights, draft.weights], axis=None)
+    steps = max(steps // replicas, 1)
+    order = (
+        rng.random((-(-steps * replicas // n_blocks), n_blocks)).argsort().ravel()[: steps * replicas] * BLOCK
     )
-    by_output[PRECISION], by_output[LOW], by_output[HIGH] = draft.ridge, -1e7, 1e7
-    priors = np.concatenate([*draft.pool.priors(nodes, draft.relevance), by_output.reshape(6, -1)], axis=1)
-    batch = min(T.batch, n_blocks)
-    priors[PRECISION] *= draft.dispersion * batch / n_blocks
-
-    state = np.zeros((4, priors.shape[1]), np.float32)
-    np.concatenate([nodes.settings.ravel(), nodes.weights.ravel(), draft.weights.ravel()], out=state[0])
-    a, b = nodes.settings.size, nodes.settings.size + nodes.weights.size
-    (settings, weights, outputs), slopes = (
-        (
-            row[:a].reshape(nodes.settings.shape),
-            row[a:b].reshape(nodes.weights.shape),
-            row[b:].reshape(draft.weights.shape),
-        )
-        for row in state[:2]
-    )
-    nodes, loss = nodes._replace(settings=settings, weights=weights), draft.loss
-    steps = max(steps // batch, 1)
-    batches = rng.random((-(-steps * batch // n_blocks), n_blocks)).argsort().ravel()[: steps * batch] * BLOCK
+    starts, rates = order.reshape(replicas, steps), _schedule(steps) * np.float32(T.lr * rate)
     arrays = (rows.x, rows.target, rows.weight, draft.offset(rows) if offset is None else offset)
-    descend(
-        draft.pool.kernels,
-        nodes,
-        outputs,
-        slopes,
-        state,
-        priors,
-        arrays,
-        (loss.code, loss.width, loss.quantile),
-        batches.reshape(steps, batch),
-        _rates(steps) * np.float32(T.lr * rate),
-        draft.scratch(),
-    )
-    return replace(draft, nodes=nodes, weights=outputs)
+
+    def run(stretch: slice, replica: int) -> None:
+        state = states[replica]
+        now, slopes = _viewed(draft, state[0]), _viewed(draft, state[1])
+        parts = (slopes.nodes.settings, slopes.nodes.weights, slopes.weights)
+        plan = (starts[replica, stretch], rates[stretch])
+        descend(
+            draft.pool.kernels,
+            now.nodes,
+            now.weights,
+            parts,
+            state,
+            priors,
+            arrays,
+            draft.loss.compiled,
+            plan,
+            draft.scratch(),
+        )
+
+    length = max(STRETCH // priors.shape[1], 16)
+    for first in range(0, steps, length):
+        if first and interrupted():
+            break
+        if replicas == 1:
+            run(slice(first, first + length), 0)
+        else:
+            list(spread(partial(run, slice(first, first + length)), range(replicas)))
+            states[:] = states.mean(axis=0)
+    return _viewed(draft, states[0, 0].copy())
+
+
+def _priors(draft: Draft) -> Floats:
+    by_output = np.zeros((6, *draft.weights.shape), np.float32)
+    stride = T.lrc if draft.loss.classifies else T.lrv * draft.dispersion**0.5
+    by_output[STRIDE] = (draft.ridge < OFF) * stride
+    by_output[PRECISION], by_output[LOW], by_output[HIGH] = draft.ridge, -LARGEST, LARGEST
+    return np.concatenate([*draft.pool.priors(draft.nodes), by_output.reshape(6, -1)], axis=1)
+
+
+def _viewed(draft: Draft, flat: Floats) -> Draft:
+    """The draft, with its parameters as views of one flat array."""
+    kinds, sizes, settings, inputs, weights = draft.nodes
+    a, b = settings.size, settings.size + weights.size
+    nodes = Nodes(kinds, sizes, flat[:a].reshape(settings.shape), inputs, flat[a:b].reshape(weights.shape))
+    return draft._replace(nodes=nodes, weights=flat[b:].reshape(draft.weights.shape))
+
+
+@lru_cache(maxsize=64)
+def _schedule(steps: int) -> Floats:
+    """A short rise and a straight fall to 0, times the correction for Adam's averages starting at 0."""
+    step = np.arange(1, steps + 1)
+    unbiased = np.sqrt(1 - 0.98**step) / (1 - 0.9**step)
+    return (np.minimum(step / (0.1 * steps), 1) * (1 - (step - 1) / steps) * unbiased).astype(np.float32)  # type: ignore[no-any-return]

@@ -1,0 +1,142 @@
+"""Runs the tracks round by round until none improves, and settles what each gives to the final network.
+
+Training gain cannot tell whether boxes or smooth nodes suit a table: searched edges overstate theirs, and
+smooth nodes earn theirs only when retuned together. So a track without boxes races the mixed one, and
+held-out rows decide.
+"""
+
+import pickle
+import time
+from dataclasses import dataclass
+from functools import partial
+
+from ontonet.arrays import Floats
+from ontonet.training.budget import Budget
+from ontonet.training.knobs import T
+from ontonet.training.learner import Learner
+from ontonet.training.linear import fit_tables
+from ontonet.training.outcome import Contender, Monitor, Round, StopReason
+from ontonet.training.strategies import Strategy
+from ontonet.training.threads import Spread
+from ontonet.training.track import Lap, Track
+
+MOST_ROUNDS = 100
+BLENDS = (0.2, 0.35, 0.5)  # shares that the runner-up may get
+
+
+@dataclass(frozen=True)
+class Verdict:
+    members: list[tuple[Lap, float]]  # the winner first, each with its share
+    scores: Floats  # their blend, on the jury's rows
+    round: int
+    reason: StopReason
+
+
+class Race:
+    def __init__(self, tracks: list[Track], strategy: Strategy, monitor: Monitor, validated: bool) -> None:
+        self.tracks, self.strategy, self.monitor, self.validated = tracks, strategy, monitor, validated
+        self.history: list[Round] = []
+        self.leaders: list[Lap] = []  # by round
+        self.baseline: Floats | None = None
+
+    def run(self, budget: Budget, spread: Spread) -> Verdict:
+        interruption = None
+        while running := [track for track in self.tracks if not track.ended]:
+            if self.history:
+                if interruption := budget.interruption():
+                    break
+                running = self._advance(running, spread)
+            if interruption := self.history and budget.interruption() or None:
+                if self.strategy.sized or self.strategy.patient:
+                    self._report(running)
+                break
+            if running:
+                self._report(running)
+                self._retire(running)
+                self.monitor.checkpoint(partial(self._state, budget))
+        return self._verdict(interruption)
+
+    def _advance(self, running: list[Track], spread: Spread) -> list[Track]:
+        """One round on every fold; returns the tracks that could take it."""
+
+        def step(learner: Learner) -> bool:
+            learner.contenders = []
+            moved = self.strategy.round(learner, len(self.history))
+            if moved:
+                fit_tables(learner)
+            return moved
+
+        moves = iter(list(spread(step, [learner for track in running for learner in track.learners])))
+        for track in running:
+            if not any([next(moves) for _ in track.learners]):
+                track.ended = self._limit(track.learners[0])
+        return [track for track in running if not track.ended]
+
+    def _limit(self, learner: Learner) -> StopReason:
+        budget = learner.setting.budget
+        if self.strategy.patient and len(self.history) > 1:
+            return "complete"
+        if learner.draft.n_nodes >= budget.max_nodes:
+            return "node_limit"
+        return "parameter_limit" if budget.max_parameters < float("inf") else "no_gain"
+
+    def _report(self, running: list[Track]) -> None:
+        if not running:
+            return
+        for track in running:
+            track.record()
+        leader = min(running, key=lambda track: track.laps[-1].merit)
+        self.leaders.append(leader.laps[-1])
+        contenders = _combined(leader.learners[0].contenders)
+        self.history.append(leader.laps[-1].as_round(len(self.history), contenders, self.validated))
+        self.monitor.on_round(self.history[-1])
+
+    def _retire(self, running: list[Track]) -> None:
+        lead = min(track.merit for track in self.tracks)
+        for track in () if self.strategy.patient else running:
+            laps, patience = track.laps, track.learners[0].setting.recipe.patience
+            pace = (laps[-3].merit - laps[-1].merit) / 2 if len(laps) > 3 else float("inf")
+            hopeless = track.merit - lead > T.behind + 3 * max(pace, 0)
+            if len(laps) - 1 - track.best >= patience or hopeless or len(laps) > MOST_ROUNDS:
+                track.ended = "no_gain"
+
+    def _verdict(self, interruption: StopReason | None) -> Verdict:
+        winner, *others = sorted(self.tracks, key=lambda track: track.merit)
+        number = len(winner.laps) - 1 if self.strategy.sized else winner.best
+        lap, reason = winner.laps[number], interruption or winner.ended or "no_gain"
+        verdict, merit = Verdict([(lap, 1.0)], lap.scores, number, reason), lap.merit
+        for other in others if self.validated and not lap.drafts[0].frozen else ():
+            second = other.laps[other.best]
+            for share in BLENDS:
+                scores = (1 - share) * lap.scores + share * second.scores
+                blended = winner.jury.judge(lap.drafts[0], scores, lap.size + share * second.size)[1]
+                if blended < merit:
+                    members = [(lap, 1 - share), (second, share)]
+                    verdict, merit = Verdict(members, scores, number, reason), blended
+        return verdict
+
+    def _state(self, budget: Budget) -> bytes:
+        spent = time.monotonic() - budget.started
+        return pickle.dumps(
+            (spent, self.history, self.leaders, self.baseline, [track.state() for track in self.tracks])
+        )
+
+    def restore(self, state: bytes) -> None:
+        _, self.history, self.leaders, self.baseline, tracks = pickle.loads(state)
+        for track, each in zip(self.tracks, tracks, strict=True):
+            track.restore(each)
+
+
+def seconds_spent(state: bytes) -> float:
+    """How long the fit had run when it left this checkpoint."""
+    return float(pickle.loads(state)[0])
+
+
+def _combined(contenders: list[Contender]) -> list[Contender]:
+    """One entry for each function, best first, though a round may have held several contests."""
+    entries: dict[str, Contender] = {}
+    for each in sorted(contenders, key=lambda each: -each["gain"]):
+        if (first := entries.setdefault(each["function"], each)) is not each:
+            first["candidates"] += each["candidates"]
+            first["won"] += each["won"]
+    return list(entries.values())

@@ -1,0 +1,46 @@
+"""Work is always cut into the same pieces, and threads only share them out, so they never change a result."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # as `map`
+
+_controller = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
+
+
+class _SerialBlas:
+    """BLAS sums differently on several threads. Its setting is global, so the last fit to end restores it."""
+
+    def __init__(self) -> None:
+        self.lock, self.fits = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.fits:
+                self.limiter = _controller().limit(limits=1, user_api="blas")
+            self.fits += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.fits -= 1
+            if not self.fits:
+                self.limiter.restore_original_limits()
+
+
+_serial_blas = _SerialBlas()
+
+
+@contextmanager
+def threads(n_jobs: int) -> Iterator[Spread]:
+    with _serial_blas:
+        if n_jobs == 1:
+            yield map
+        else:
+            with ThreadPoolExecutor(n_jobs, "ontonet") as executor:
+                yield executor.map

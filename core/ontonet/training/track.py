@@ -1,0 +1,97 @@
+"""One way of growing, followed on every fold in step, so that the folds' pooled loss can choose a round."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ontonet.arrays import Floats
+from ontonet.training.draft import Draft
+from ontonet.training.learner import Learner
+from ontonet.training.outcome import Contender, Round, StopReason
+from ontonet.training.rows import Rows
+
+SMALL = 30  # numbers; below about this, a smaller network is no better
+
+
+class Jury:
+    """The rows that judge: each fold's held rows, or the training rows where none are held out."""
+
+    def __init__(self, parts: list[Rows], thrift: float) -> None:
+        self.parts, self.thrift = parts, thrift
+        self.target = np.concatenate([rows.target[:, : rows.n] for rows in parts], axis=1)
+        self.weight = np.concatenate([rows.weight[: rows.n] for rows in parts]) / sum(
+            rows.total for rows in parts
+        )
+
+    def scores(self, drafts: list[Draft]) -> Floats:
+        pairs = zip(drafts, self.parts, strict=True)
+        return np.concatenate([draft.scores(rows)[:, : rows.n] for draft, rows in pairs], axis=1)
+
+    def judge(self, draft: Draft, scores: Floats, size: float) -> tuple[float, float]:
+        """The mean loss, and a merit, lower the better, that also counts the size."""
+        loss = float(draft.loss.values(scores, self.target) @ self.weight)
+        merit = draft.loss.merit(loss) + self.thrift * math.log(size + SMALL)
+        return loss, merit if math.isfinite(merit) else math.inf
+
+
+@dataclass(frozen=True)
+class Lap:
+    """A track after one round."""
+
+    drafts: list[Draft]  # by fold
+    scores: Floats  # on the jury's rows
+    size: float
+    loss: float
+    merit: float
+    train_loss: float
+
+    def as_round(self, number: int, contenders: list[Contender], validated: bool) -> Round:
+        draft = self.drafts[0]
+        functions = [node.function for node in draft.frozen[draft.n_links :]]
+        functions += [draft.pool.functions[kind] for kind in draft.nodes.kinds.tolist()]
+        return Round(
+            round=number,
+            n_nodes=draft.n_nodes,
+            n_parameters=draft.n_parameters,
+            nodes=dict(Counter(function.name for function in functions)),
+            contenders=contenders,
+            train_loss=draft.loss.reported(self.train_loss),
+            held_out_loss=draft.loss.reported(self.loss) if validated else None,
+        )
+
+
+class Track:
+    def __init__(self, learners: list[Learner], jury: Jury) -> None:
+        self.learners, self.jury = learners, jury
+        self.laps: list[Lap] = []
+        self.ended: StopReason | None = None
+
+    def record(self) -> None:
+        first, drafts = self.learners[0], [learner.draft for learner in self.learners]
+        scores, size = self.jury.scores(drafts), drafts[0].n_parameters
+        train_loss = first.rows.mean(first.draft.loss.values(first.scores, first.rows.target))
+        self.laps.append(
+            Lap(drafts, scores, size, *self.jury.judge(drafts[0], scores, size), max(train_loss, 0))
+        )
+
+    @property
+    def best(self) -> int:
+        return min(range(len(self.laps)), key=lambda number: self.laps[number].merit)
+
+    @property
+    def merit(self) -> float:
+        return self.laps[self.best].merit
+
+    def state(self) -> Any:
+        return self.laps, self.ended, [(learner.rng, learner.relevance) for learner in self.learners]
+
+    def restore(self, state: Any) -> None:
+        self.laps, self.ended, learners = state
+        for learner, draft, (rng, relevance) in zip(
+            self.learners, self.laps[-1].drafts, learners, strict=True
+        ):
+            learner.adopt(draft)
+            learner.draft, learner.rng, learner.relevance = draft, rng, relevance
