@@ -21,6 +21,8 @@ def columns_of_frame(data: Any, names: Sequence[str] | None) -> list[Column]:
         from ontonet.tables.arrow import columns_of_arrow
 
         return columns_of_arrow(data)
+    if hasattr(data, "toarray"):  # a sparse matrix, which may also be a dict
+        return _array_columns(data.toarray(), names)
     if isinstance(data, Mapping):
         return [Column.from_values(str(name), _listed(name, values)) for name, values in data.items()]
     if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
@@ -43,8 +45,6 @@ def _listed(name: object, values: Any) -> Any:
 
 
 def _array_columns(data: Any, names: Sequence[str] | None) -> list[Column]:
-    if hasattr(data, "toarray"):
-        data = data.toarray()
     # Without the object type, numpy turns every number in a list into text once it meets a word.
     array = np.array(data, object) if isinstance(data, list | tuple) else np.asarray(data)
     if isinstance(data, np.ma.MaskedArray):

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
 
 from ontonet.tables.cells import label_of
 from ontonet.tables.column import Column
 from ontonet.tables.table import Table
 
-CHUNK_ROWS = 10_000
+FEW_ROWS = 5_000  # beyond these, Arrow formats numbers so much faster that it is worth importing
+CHUNK_ROWS = 50_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[-+][0-9.,]+([eE][-+]?[0-9]+)?%?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -16,18 +21,46 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 def csv_chunks(table: Table) -> Iterator[str]:
     """The header, then rows in chunks. Text that would be a formula gets an apostrophe in front."""
     yield ",".join(map(_field, table.names)) + "\n"
-    fields = [None if column.cells is None else _cell_fields(column) for column in table.columns]
+    # A lone empty field is quoted, or readers would take its row for a blank line.
+    gap = '""' if len(table.columns) == 1 else ""
+    if table.n_rows > FEW_ROWS:
+        yield from _chunks_by_arrow(table, gap)
+    elif table.n_rows:
+        rows = zip(*map(_fields, table.columns), strict=True)
+        yield "".join((",".join(row) or gap) + "\n" for row in rows)
+
+
+def _chunks_by_arrow(table: Table, gap: str) -> Iterator[str]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    def texts(column: Column) -> Any:
+        if column.cells is not None:
+            fields = pa.array([field or gap for field in _cell_fields(column)], pa.large_string())
+            return fields.take(np.where(column.data < 0, len(fields) - 1, column.data))
+        if column.data.dtype.kind == "M":
+            return pa.array([field or gap for field in _fields(column)], pa.large_string())
+        numbers = pa.array(column.data, from_pandas=True)
+        if column.integer:
+            numbers = numbers.cast(pa.int64(), safe=False)
+        text = numbers.cast(pa.large_string())
+        if pa.types.is_floating(numbers.type) and (column.data == np.round(column.data)).any():
+            text = pc.replace_substring_regex(text, r"^(-?[0-9]+)$", r"\1.0")  # as Python writes a float
+        return pc.fill_null(text, gap)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = list(pool.map(texts, table.columns))
+    comma, line_end = (pa.scalar(mark, pa.large_string()) for mark in ",\n")
     for start in range(0, table.n_rows, CHUNK_ROWS):
-        columns = []
-        for column, cells in zip(table.columns, fields, strict=True):
-            data = column.data[start : start + CHUNK_ROWS]
-            if cells is None:
-                values = Column(column.name, data, integer=column.integer).to_list()
-                columns.append(["" if value is None else str(value) for value in values])
-            else:
-                columns.append([cells[code] for code in data.tolist()])
-        # A lone empty field is quoted, or readers would take its row for a blank line.
-        yield "".join((",".join(row) or '""') + "\n" for row in zip(*columns, strict=True))
+        lines = pc.binary_join_element_wise(*(text[start : start + CHUNK_ROWS] for text in columns), comma)
+        yield pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), line_end)[0].as_py() + "\n"
+
+
+def _fields(column: Column) -> list[str]:
+    if column.cells is None:
+        return ["" if value is None else str(value) for value in column.to_list()]
+    fields = _cell_fields(column)
+    return [fields[code] for code in column.data.tolist()]
 
 
 def _cell_fields(column: Column) -> list[str]:

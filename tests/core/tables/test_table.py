@@ -11,6 +11,7 @@ import pytest
 
 from ontonet.errors import InputError
 from ontonet.tables import Table, csv_chunks, describe, writing
+from ontonet.tables.reading import read_table
 
 COLUMNS = {
     "count": [1, None, 3],
@@ -121,7 +122,17 @@ def test_a_description_profiles_each_column_as_strict_json():
     assert "day and month" in description["warnings"][2]
 
 
-def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(monkeypatch):
+@pytest.mark.parametrize("few_rows", [0, 100])
+def test_csv_reads_back_as_the_same_table(monkeypatch, tmp_path, few_rows):
+    monkeypatch.setattr(writing, "FEW_ROWS", few_rows)
+    for table in Table.from_frame(COLUMNS), Table.from_frame({"x": COLUMNS["count"]}):
+        (tmp_path / "table").write_text("".join(csv_chunks(table)))
+        assert repr(contents(read_table(tmp_path / "table"))) == repr(contents(table))
+
+
+@pytest.mark.parametrize("few_rows", [0, 100])
+def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(monkeypatch, few_rows):
+    monkeypatch.setattr(writing, "FEW_ROWS", few_rows)
     monkeypatch.setattr(writing, "CHUNK_ROWS", 2)
     table = Table.from_frame({"=h": ["=1+1", " @x", 'a;"b"', "-5", None], "n": [-1.5, None, 0.1, 2.0, 3.0]})
     assert list(csv.reader(io.StringIO("".join(csv_chunks(table))))) == [

@@ -12,7 +12,7 @@ from ontonet.tables.cells import number_of
 from ontonet.tables.reading.layout import TOP_ROWS, Row, is_empty
 from ontonet.tables.reading.options import LARGE, SEPARATORS, Content
 
-SAMPLE_CELLS = 2_000  # enough to judge a separator
+SAMPLE_CELLS = 600  # enough to judge a separator
 LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 _DIGIT = re.compile("[0-9]")
 _UNSPLIT = re.compile(r'[,;\t|"]')

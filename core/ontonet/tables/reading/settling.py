@@ -13,6 +13,7 @@ from ontonet.tables.kinds import spread
 from ontonet.tables.reading.options import Request
 
 EVIDENCE_CELLS = 3_000
+EVIDENCE_NUMBERS = 300
 
 
 def choose_grouping(
@@ -21,6 +22,7 @@ def choose_grouping(
     """How to read 1,234 and 1.234 in a column that does not settle it, going by the other columns."""
     cells = islice(chain.from_iterable(rows), EVIDENCE_CELLS)
     texts = [cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell)]
+    texts = list(spread(list(dict.fromkeys(texts)), EVIDENCE_NUMBERS))
     marks = {request.options.decimal} - {None} or set(map(decimal_mark_of, texts)) - {None}
     if len(marks) == 1:
         request.format["decimal"] = marks.pop()
