@@ -12,6 +12,12 @@ from tests.app.processes import served
 from tests.app.samples import send_file, sqlite_only
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+# Random ids would get no further than a 404.
+REACH_THE_MODEL = """
+[[operations]]
+include-path-regex = "/models/"
+parameters = { "path.id" = "latest" }
+"""
 
 
 @pytest.fixture
@@ -65,6 +71,7 @@ def test_the_docs_page_loads_everything_from_the_service_itself(client):
 
 
 def fuzz(settings, folder, *options):
+    (folder / "schemathesis.toml").write_text(REACH_THE_MODEL)
     with served(settings) as url:
         command = [
             Path(sys.executable).with_name("schemathesis"),
@@ -75,7 +82,8 @@ def fuzz(settings, folder, *options):
         # With no worker, a job's event stream would never end.
         fixed = ["--seed=0", "--generation-database=none", "--exclude-path-regex=/events$", "--no-color"]
         result = subprocess.run([*command, *fixed, *options], cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
+    print(result.stdout)
+    assert result.returncode == 0, result.stderr
 
 
 @sqlite_only

@@ -28,11 +28,12 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
 def complete_openapi(app: FastAPI, *unlisted: type[BaseModel]) -> None:
     """`unlisted` are the bodies that routes parse themselves, which FastAPI cannot see."""
     generate = app.openapi
+    models: list[type[BaseModel]] = [Problem, *unlisted]
 
     def openapi() -> dict[str, Any]:
         document = generate()
         _, definitions = models_json_schema(
-            [(model, "validation") for model in (Problem, *unlisted)], ref_template=REFERENCE
+            [(model, "validation") for model in models], ref_template=REFERENCE
         )
         components = document.setdefault("components", {})
         components.setdefault("schemas", {}).update(definitions["$defs"])

@@ -12,7 +12,7 @@ MOST_EXPLAINED_ROWS = 20  # Shapley values can take half a second a row
 Label = bool | int | float | str
 # The library checks cells, and its message names the column.
 Cell = Annotated[Any, WithJsonSchema({"type": ["number", "string", "boolean", "null"]})]
-EXAMPLE_ROWS = [{"sepal_length": 6.1, "sepal_width": 2.8, "petal_length": 4.7, "petal_width": 1.2}]
+EXAMPLE_ROWS: list[Any] = [{"sepal_length": 6.1, "sepal_width": 2.8, "petal_length": 4.7, "petal_width": 1.2}]
 
 
 class ModelSummary(BaseModel):
