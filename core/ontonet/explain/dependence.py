@@ -60,6 +60,7 @@ def _grid(source: Source, profile: Profile) -> list[Any]:
         return [cell_of(source, value) for value in profile.values or [source.low]]
     by_rank = profile.numbers_at(source, np.linspace(QUANTILES[0], QUANTILES[-1], POINTS))
     numbers = np.unique([*by_rank, *np.linspace(by_rank[0], by_rank[-1], POINTS)])
+    numbers = numbers.round() if profile.whole else numbers
     slack = (by_rank[-4] - by_rank[3]) / 200
     return [
         cell_of(source, value)

@@ -86,10 +86,6 @@ def rows_for(model: "Model", data: Any = None) -> tuple[Table, list[Profile], st
     return table, _profiles(model, table), counted(table.n_rows, "given row")
 
 
-def profiles_of(model: "Model") -> list[Profile]:
-    return _kept(model).columns
-
-
 def thinned(table: Table, most: int = MOST_ROWS) -> Table:
     if table.n_rows <= most:
         return table
@@ -113,8 +109,12 @@ def _kept(model: "Model") -> Insights:
             (measures.signal_importances, len(network.weights) + len(network.tables)),
             (measures.column_importances, n_columns),
         ]
-    if any(len(values) != size for values, size in sizes):
-        raise InputError("The model is damaged: its insights belong to another network.")
+    pairs = zip(model.encoder.sources, kept.columns, strict=False)
+    in_range = all(
+        source.low <= value <= source.high for source, profile in pairs for value in profile.values
+    )
+    if not in_range or any(len(values) != size for values, size in sizes):
+        raise InputError("The model is damaged: its insights belong to another model.")
     return kept
 
 
@@ -177,7 +177,12 @@ def _column_importances(model: "Model", sample: Sample) -> list[float]:
     columns = model.encoder.kinds
     rows, donors = _shuffle(sample.n_rows, sum(map(sample.cost_of, columns)))
     before = expected(sample.scores[:, rows], model.link)
-    return [_distance(model, before, sample.scores_with(name, rows, sample, donors)) for name in columns]
+    return [
+        _distance(model, before, sample.scores_with(name, rows, sample, donors))
+        if sample.reads(name)
+        else 0.0
+        for name in columns
+    ]
 
 
 def _shuffle(n_rows: int, cost_a_row: int) -> tuple[Any, Any]:

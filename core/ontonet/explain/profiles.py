@@ -24,6 +24,7 @@ class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     gaps: Share = 0.0
+    whole: bool = False  # every value is an integer
     values: list[float] = []  # rising. Without shares, they are the QUANTILES.
     shares: list[Share] = []  # of the values, or of the source's first levels, among the rows with no gap
 
@@ -49,13 +50,16 @@ class Profile(BaseModel):
         numbers = np.sort(read.values[~np.isnan(read.values)]).clip(source.low, source.high)
         gaps = rounded(1 - len(numbers) / len(column))
         distinct, repeats = np.unique(numbers, return_counts=True)
+        whole = bool((distinct == distinct.round()).all())
         if len(distinct) <= len(QUANTILES):
-            return cls(
-                gaps=gaps, values=distinct.tolist(), shares=[rounded(n / len(numbers)) for n in repeats]
-            )
+            shares = [rounded(n / len(numbers)) for n in repeats]
+            return cls(gaps=gaps, whole=whole, values=distinct.tolist(), shares=shares)
         quantiles = numbers[(np.array(QUANTILES) * len(numbers)).astype(int)].tolist()
         slack = (quantiles[-4] - quantiles[3]) / 1_000
-        return cls(gaps=gaps, values=sorted(roundest(each, each - slack, each + slack) for each in quantiles))
+        values = sorted(
+            roundest(x, max(x - slack, source.low), min(x + slack, source.high)) for x in quantiles
+        )
+        return cls(gaps=gaps, whole=whole, values=values)
 
     def numbers_at(self, source: Source, ranks: Floats) -> Floats:
         """The values below which these shares of the rows lie."""
@@ -63,7 +67,8 @@ class Profile(BaseModel):
             return np.full(len(ranks), source.low)
         if self.shares:
             return np.take(self.values, np.searchsorted(np.cumsum(self.shares), ranks), mode="clip")
-        return np.interp(ranks, QUANTILES, self.values)
+        numbers = np.interp(ranks, QUANTILES, self.values)
+        return numbers.round() if self.whole else numbers
 
     def typical(self, source: Source) -> Any:
         """The median, or the commonest level, as a cell."""

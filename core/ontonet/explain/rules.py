@@ -8,7 +8,7 @@ import numpy as np
 
 from ontonet.arrays import Flags, Floats
 from ontonet.explain.profiles import Profile
-from ontonet.explain.wording import node_name, number_text, rounded, roundest
+from ontonet.explain.wording import node_name, number_text, roundest
 from ontonet.network import Node
 from ontonet.tables import Cycle, Indicator, Missing, Number
 from ontonet.tables.dates import iso_of
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Rounding may move a threshold by this share of its edge's width, and by this many spreads at most.
 EDGE_SLACK, SPREAD_SLACK = 0.25, 0.01
+NOTABLE_GAPS = 0.01  # from this share of rows, a rule says whether it covers a column's gaps
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,11 @@ class Vocabulary:
                     return f"{column} is {self.position(signal, self.span(signal)[high], 1e-9)[1]}"
         return None
 
-    def position(self, signal: int, z: float, slack: float) -> tuple[float, str]:
-        """A nearby value of the signal that is round in the column's units, and how it is written there."""
+    def position(self, signal: int, z: float, slack: float, side: int = 0) -> tuple[float, str]:
+        """A nearby value of the signal that is round in the column's units, and how it is written there.
+
+        Among integers, the cut 2.4 is written 2 for the `side` 1 (above it), and 3 for the side -1.
+        """
         each = self.inputs.get(signal)
         if not isinstance(each, Number):
             z = roundest(z, z - slack, z + slack)
@@ -81,6 +85,10 @@ class Vocabulary:
         low, value, high = np.clip(
             each.scaling.invert(z + np.array([-slack, 0, slack])), source.low, source.high
         )
+        if self._profiles[each.column].whole:
+            whole = float(round(roundest(float(value), low, high) - side * 0.499))
+            written = iso_of(whole) if source.kind == "date" else number_text(whole)
+            return float(each.scaling.apply(whole + side / 2)), written
         if source.kind == "date":
             times = (round(value * ticks) / ticks for ticks in (1, 24, 1_440, 86_400))
             value = next((time for time in times if low <= time <= high), float(value))
@@ -96,7 +104,8 @@ class Vocabulary:
             return high - low, words
         if not isinstance(each, Number):
             return 1.0, f"{each.name}, per 1"
-        step = rounded(float(each.scaling.invert(0.5) - each.scaling.invert(-0.5)), 1)
+        step = 10.0 ** round(np.log10(each.scaling.invert(0.5) - each.scaling.invert(-0.5)))
+        step = max(step, 1.0) if self._profiles[each.column].whole else step
         change = each.scaling.apply(each.fill + step / 2) - each.scaling.apply(each.fill - step / 2)
         days = " days" * (self.encoder.kinds[each.column] == "date")
         return float(change), f"{each.column}, per {number_text(step)}{days}"
@@ -111,7 +120,9 @@ class Vocabulary:
             cut = middle - float(np.logaddexp(0, np.log(2) - most)) / slope
             if low < cut < high:
                 slack = min(EDGE_SLACK / abs(slope), SPREAD_SLACK, (cut - low) / 2, (high - cut) / 2)
-                condition = Condition(signal, slope > 0, *self.position(signal, cut, slack))
+                condition = Condition(
+                    signal, slope > 0, *self.position(signal, cut, slack, int(np.sign(slope)))
+                )
                 other = tightest.setdefault((signal, slope > 0), condition)
                 if (condition.threshold - other.threshold) * slope > 0:
                     tightest[signal, slope > 0] = condition
@@ -134,7 +145,7 @@ class Vocabulary:
             else:
                 comparison = f"{self.name(signal)} {'>' if first.above else '<'} {first.bound}"
                 phrase = self.either(signal, first.above) or comparison
-            if isinstance(each, Number) and self.encoder.source[each.column].had_gaps:
+            if isinstance(each, Number) and self._profiles[each.column].gaps >= NOTABLE_GAPS:
                 filled = float(each.scaling.apply(each.fill))
                 if Missing(each.column) not in told and all((filled > c.threshold) == c.above for c in sides):
                     phrase = f"({phrase} or missing)"

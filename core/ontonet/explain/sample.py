@@ -46,6 +46,12 @@ class Sample:
     def wiring(self) -> Wiring:
         return Wiring(self.encoder, self.network)
 
+    def reads(self, column: str) -> bool:
+        wiring = self.wiring
+        return bool(
+            wiring.nodes[column] or wiring.codes[column] or self.network.weights[wiring.inputs[column]].any()
+        )
+
     def cost_of(self, column: str) -> int:
         """The terms that are evaluated again for each row in which the column changes."""
         return sum(len(self.network.nodes[number].inputs) for number in self.wiring.nodes[column])
@@ -62,10 +68,8 @@ class Sample:
         place[order] = np.arange(len(order))
         nodes = [replace(node, inputs=place[node.inputs]) for node in nodes]
         part = Network(len(order) - len(nodes), tuple(nodes), network.weights[order], network.bias)
-        values = np.concatenate(
-            [self.signals[np.ix_(others, rows)], donor.values[np.ix_(inputs, donor_rows)]]
-        )
-        change = part.signals(values)[len(others) :] - self.signals[np.ix_(inputs + outputs, rows)]
+        values = np.concatenate([self.signals[others][:, rows], donor.values[inputs][:, donor_rows]])
+        change = np.subtract(part.signals(values)[len(others) :], self.signals[inputs + outputs][:, rows])
         scores: Floats = self.scores[:, rows] + network.weights[inputs + outputs].T @ change
         for number in self.wiring.codes[column]:
             table = network.tables[number]

@@ -1,4 +1,4 @@
-"""Why a row gets its prediction: its difference from a reference row, shared among nodes and among columns."""
+"""Why a row gets its prediction: its difference from a reference row, shared out by node and by column."""
 
 from collections.abc import Mapping
 from math import comb

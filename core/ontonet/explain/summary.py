@@ -1,5 +1,6 @@
 """The model as a whole: what its nodes say, and what matters most."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 WIDTH = 100
 SHOWN = 5  # columns and linear terms, on one screen
+NEGLIGIBLE = 0.01  # a node with less than this much of the top importance is left off the screen
 KINDS = {"rule": "rule", "near": "prototype", "far": "prototype"}  # the rest are directions
 
 
@@ -51,19 +53,19 @@ def importances(model: "Model", data: Any = None) -> dict[str, Any]:
     }
 
 
-def describe(model: "Model", data: Any = None, *, max_nodes: int | None = 12) -> str:
+def describe(model: "Model", data: Any = None, *, max_nodes: int | None = 10) -> str:
     """The description as text: one screen by default, or everything if `max_nodes` is None."""
     if max_nodes is not None and max_nodes < 0:
         raise InputError(f"max_nodes cannot be negative; it is {max_nodes}.")
     facts, few = known(model, data), None if max_nodes is None else SHOWN
     whole = _description(model, facts)
     columns = [f"{c['column']} {percent(c['share'])}" for c in _columns(model, facts) if c["importance"]]
-    linear = [f"{term['text']}: {term['effect_text']}" for term in whole["linear"]]
+    linear = [f"{term['text']} ({term['effect_text']})" for term in whole["linear"]]
     lines = [
         *_wrapped(f"{whole['title']}."),
-        *_wrapped(f"Effects are in {whole['scale']}. Numbers are rounded."),
+        *_wrapped(f"Numbers are rounded. Effects are in {whole['scale']}."),
         *_wrapped(f"Main columns: {_first(columns, few, ', ')}." if columns else ""),
-        *_node_table(whole["nodes"], max_nodes),
+        *_node_table(whole["nodes"], _worth_showing(whole, max_nodes)),
         "",
         *_wrapped(f"Linear path: {_first(linear, few, '; ')}." if linear else ""),
     ]
@@ -77,8 +79,7 @@ def nodes_of(model: "Model", facts: Known) -> list[dict[str, Any]]:
     network, measures, outputs = model.network, facts.measures, units_of(model)["outputs"]
     words, deviations, nodes = Vocabulary(model, facts.profiles), np.array(measures.deviations), []
     for number, (node, measured) in enumerate(zip(network.nodes, measures.nodes, strict=True)):
-        if measured.shape == "rule":
-            rule = words.rule(node)
+        if rule := words.rule(node):
             text, signals = words.rule_text(rule), [condition.signal for condition in rule]
         else:
             text, signals = shape_text(node, measured.shape, deviations, words)
@@ -91,7 +92,7 @@ def nodes_of(model: "Model", facts: Known) -> list[dict[str, Any]]:
                 "text": text,
                 "columns": list(dict.fromkeys(words.inputs[s].column for s in signals if s in words.inputs)),
                 "share": measured.share,
-                "agreement": measured.agreement if measured.shape == "rule" else None,
+                "agreement": measured.agreement if rule else None,
                 "effect": effect.tolist(),
                 "effect_text": effect_text(effect, outputs),
                 "importance": measures.signal_importances[network.n_inputs + number],
@@ -149,6 +150,13 @@ def _with_shares(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [item | {"share": item["importance"] / total} for item in _ranked(items)]
 
 
+def _worth_showing(whole: dict[str, Any], most: int | None) -> int | None:
+    if most is None:
+        return None
+    largest = max((part["importance"] for part in whole["nodes"] + whole["linear"]), default=0.0)
+    return min(most, sum(node["importance"] >= NEGLIGIBLE * largest for node in whole["nodes"]))
+
+
 def _node_table(nodes: list[dict[str, Any]], most: int | None) -> Iterator[str]:
     if not nodes:
         return
@@ -162,17 +170,14 @@ def _node_table(nodes: list[dict[str, Any]], most: int | None) -> Iterator[str]:
         )
     widths = [max(len(row[i]) for row in rows) for i in range(4)]
     yield ""
-    for *cells, where in rows:
+    for *cells, where in rows if len(rows) > 1 else ():
         lead = "".join(f"{cell:>{width}}  " for cell, width in zip(cells, widths, strict=True))
-        first, *rest = textwrap.wrap(
-            printable(where), max(WIDTH - len(lead), WIDTH // 2), break_on_hyphens=False
-        )
-        yield from [lead + first, *(" " * (len(lead) + 2) + line for line in rest)]
+        first, *rest = _wrapped(where, max(WIDTH - len(lead), WIDTH // 2))
+        yield from [lead + first, *(" " * len(lead) + line for line in rest)]
     if hidden := nodes[len(rows) - 1 :]:
-        share = sum(node["importance"] for node in hidden) / (
-            sum(node["importance"] for node in nodes) or 1.0
-        )
-        yield f"and {counted(len(hidden), 'more node')}, with {percent(share)} of the nodes' importance"
+        share = sum(node["share"] for node in _with_shares(nodes)[-len(hidden) :])
+        told = f", with {percent(share)} of the nodes' importance" if len(rows) > 1 else ""
+        yield f"Not shown: {counted(len(hidden), 'node')}{told}."
 
 
 def _first(items: list[str], most: int | None, separator: str) -> str:
@@ -180,5 +185,8 @@ def _first(items: list[str], most: int | None, separator: str) -> str:
     return separator.join(items[:most] + [f"and {more:,} more"] * bool(more))
 
 
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(printable(text), WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+def _wrapped(text: str, width: int = WIDTH) -> list[str]:
+    """A line never breaks within a comparison."""
+    tied = re.sub(" [<=>] ", lambda sign: sign[0].replace(" ", "\0"), printable(text))
+    lines = textwrap.wrap(tied, width, subsequent_indent="  ", break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]

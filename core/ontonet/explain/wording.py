@@ -50,7 +50,7 @@ def effect_text(effect: Floats, outputs: list[str]) -> str:
     if len(effect) == 1:
         return _signed(effect[0])
     largest = np.argsort(-np.abs(effect), kind="stable")[:CLASSES_SHOWN]
-    return ", ".join(f"{outputs[i]} {_signed(effect[i])}" for i in sorted(largest, key=lambda i: -effect[i]))
+    return ", ".join(f"{outputs[i]}: {_signed(effect[i])}" for i in sorted(largest, key=lambda i: -effect[i]))
 
 
 def rounded(value: float, digits: int = 3) -> float:

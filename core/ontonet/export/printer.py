@@ -1,7 +1,7 @@
 """Prints expressions in infix notation. A format gives a template for each operation."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import ClassVar, TypeVar
 
@@ -36,12 +36,12 @@ HEADINGS = {
 
 
 class Printer:
-    templates: ClassVar[Mapping[str, str]] = {
+    templates: ClassVar[dict[str, str]] = {
         "less": "{0} < {1}",
         "equal": "{0} == {1}",
         "divide": "{0} / {1}",
     }  # any other operation prints as a call of its name
-    binding: ClassVar[Mapping[str, int]] = _BINDING
+    binding: ClassVar[dict[str, int]] = _BINDING
     times = "*"
     brackets = "()"
 
@@ -52,7 +52,7 @@ class Printer:
             lines = [self.comment(HEADINGS[section])]
             for step in members:
                 lines += ["", self.comment(step.note)] if step.note else []
-                lines.append(self.statement(step.name, self.show(step.value)))
+                lines.append(self.statement(step, self.show(step.value)))
             sections.append("\n".join(lines))
         return "\n\n".join(sections)
 
@@ -124,7 +124,7 @@ class Printer:
     def lookup(self, code: Term, values: Sequence[float]) -> str:
         raise NotImplementedError
 
-    def statement(self, name: str, value: str) -> str:
+    def statement(self, step: Step, value: str) -> str:
         raise NotImplementedError
 
     def comment(self, text: str) -> str:
@@ -157,6 +157,10 @@ def listed(items: Sequence[str]) -> str:
 def nested(text: str) -> str:
     """Text to go between brackets: as it is if it is one line, or else indented on lines of its own."""
     return f"\n{indented(text)}\n" if "\n" in text else text
+
+
+def breaks_outside_brackets(text: str) -> bool:
+    return any(not line.startswith((" ", ")")) for line in text.split("\n")[1:])
 
 
 def indented(text: str) -> str:

@@ -34,7 +34,7 @@ def _angle_over_half(t: Floats) -> Value:
     return 2 * np.arctan(half) / half
 
 
-def _polynomial(function: Callable[[Floats], Floats], t: Value) -> Value:
+def _polynomial(function: Callable[[Value], Value], t: Value) -> Value:
     total, *rest = _coefficients(function)
     for coefficient in rest:
         total = total * t + coefficient
@@ -42,7 +42,7 @@ def _polynomial(function: Callable[[Floats], Floats], t: Value) -> Value:
 
 
 @cache
-def _coefficients(function: Callable[[Floats], Floats]) -> list[float]:
+def _coefficients(function: Callable[[Value], Value]) -> list[float]:
     """Of the Chebyshev interpolant on [−1, 1], highest power first."""
     chebyshev = np.polynomial.chebyshev
     return [float(each) for each in chebyshev.cheb2poly(chebyshev.chebinterpolate(function, DEGREE))[::-1]]

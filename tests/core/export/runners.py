@@ -18,7 +18,8 @@ from ontonet.export import export
 PYTHON_MAIN = """
 import json, runpy, sys
 model, rows = runpy.run_path(sys.argv[1]), json.load(sys.stdin)
-print(json.dumps([[model[f](row) for row in rows] if f in model else None for f in ("predict", "predict_proba")]))
+functions = model["predict"], model.get("predict_proba")
+print(json.dumps([function and list(map(function, rows)) for function in functions]))
 """
 GCC = ["gcc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-shared", "-fPIC"]
 

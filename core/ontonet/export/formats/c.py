@@ -1,17 +1,19 @@
 """One C99 file that allocates nothing and keeps no state."""
 
 from collections.abc import Sequence
+from itertools import accumulate, groupby
 from typing import TYPE_CHECKING
 
 from ontonet.explain.wording import printable
 from ontonet.export.expression import Term
-from ontonet.export.printer import Printer, indented, listed
-from ontonet.export.program import Field, Program, walk
+from ontonet.export.printer import Printer, breaks_outside_brackets, filled, indented, listed
+from ontonet.export.program import Field, Program, Step, walk
 from ontonet.export.tracing import trace
 
 if TYPE_CHECKING:
     from ontonet.model import Model
 
+LONGEST_FUNCTION = 1_500  # operations and operands
 HELPERS = {
     "square": "static double square(double a) { return a * a; }",
     "logistic": "static double logistic(double a) { return 1.0 / (1.0 + exp(-a)); }",
@@ -87,8 +89,7 @@ return best;"""
 
 
 class _C(Printer):
-    templates = {
-        **Printer.templates,
+    templates = Printer.templates | {
         "arctan": "atan({0})",
         "tanh": "fast_tanh({0})",
         "absolute": "fabs({0})",
@@ -105,6 +106,10 @@ class _C(Printer):
         }
         self.level_lists: list[str] = []
         self.tables: list[str] = []
+        self.in_parts = False  # then the steps are members of a struct, not local variables
+
+    def step(self, step: Step) -> str:
+        return f"v->{step.name}" if self.in_parts else step.name
 
     def read(self, field: Field) -> str:
         if not field.has_levels:
@@ -127,12 +132,9 @@ class _C(Printer):
         middle = len(operands) // 2
         return f"fmax({listed([self.largest(operands[:middle]), self.largest(operands[middle:])])})"
 
-    def statement(self, name: str, value: str) -> str:
-        if any(line[0] not in " )" for line in value.split("\n")[1:]):
-            value = "\n" + indented(value)
-        return f"const {'int' if value.startswith('code_of(') else 'double'} {name} = {value};".replace(
-            " \n", "\n"
-        )
+    def statement(self, step: Step, value: str) -> str:
+        target = self.step(step) if self.in_parts else f"const {_declaration(step)}"
+        return f"{target} =\n{indented(value)};" if breaks_outside_brackets(value) else f"{target} = {value};"
 
     def comment(self, text: str) -> str:
         return f"/* {_remark(text)} */"
@@ -141,8 +143,7 @@ class _C(Printer):
 def write(model: "Model") -> str:
     program = trace(model)
     printer = _C(program.fields)
-    results = "\n".join(f"out[{i}] = {step.name};" for i, step in enumerate(program.outputs))
-    body = f"(void)numbers, (void)levels;\n\n{printer.steps(program.steps)}\n{results}"
+    functions = _functions(program, printer)
     used = {term.operation for step in program.steps for term in walk(step.value)}
     parts = [
         _header(program, printer),
@@ -151,10 +152,45 @@ def write(model: "Model") -> str:
         LEVEL_READER.strip() * bool(printer.level_lists),
         *printer.level_lists,
         *printer.tables,
-        f"void ontonet_predict({ARGUMENTS}, double *out) {{\n{indented(body)}\n}}",
+        *functions,
         _classifier(program).strip() if program.labels else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _functions(program: Program, printer: _C) -> list[str]:
+    """One function if the model is small. Compiling takes time that grows faster than a function's length."""
+    lengths = accumulate(sum(1 for _ in walk(step.value)) for step in program.steps)
+    runs = groupby(zip(program.steps, lengths, strict=True), lambda pair: pair[1] // LONGEST_FUNCTION)
+    parts = [[step for step, _ in run] for _, run in runs]
+    printer.in_parts = len(parts) > 1
+    bodies = [f"(void)numbers, (void)levels;\n\n{printer.steps(part)}" for part in parts]
+    results = [f"out[{i}] = {printer.step(step)};" for i, step in enumerate(program.outputs)]
+    entry = f"void ontonet_predict({ARGUMENTS}, double *out)"
+    if not printer.in_parts:
+        return [_block(entry, *bodies, *results)]
+    names = [f"part_{number}" for number in range(1, len(parts) + 1)]
+    signature = f"({ARGUMENTS}, struct values *v)"
+    return [
+        _block("struct values", filled([f"{_declaration(step)};" for step in program.steps])) + ";",
+        *(_block(f"static void {name}{signature}", body) for name, body in zip(names, bodies, strict=True)),
+        "/* Calling them through a volatile pointer keeps the compiler from joining them again. */\n"
+        f"static void (*volatile const PARTS[]){signature} = {{{listed(names)}}};",
+        _block(
+            entry,
+            "struct values values, *v = &values;",
+            f"for (int i = 0; i < {len(parts)}; i++) PARTS[i](numbers, levels, v);",
+            *results,
+        ),
+    ]
+
+
+def _block(head: str, *lines: str) -> str:
+    return f"{head} {{\n" + indented("\n".join(lines)) + "\n}"
+
+
+def _declaration(step: Step) -> str:
+    return f"{'int' if step.name.startswith('code') else 'double'} {step.name}"
 
 
 def _header(program: Program, printer: _C) -> str:

@@ -23,8 +23,9 @@ PREAMBLE = r"""\documentclass{article}
 \raggedright
 """
 LEGEND = (
-    r"Here $\sigma(a) = 1 / (1 + e^{-a})$; $[c]$ is 1 if $c$ holds, otherwise 0; $\operatorname{fill}(a, b)$ is "
-    r"$b$ in a gap, otherwise $a$; $\operatorname{if}(c, a, b)$ is $a$ if $c$ holds, otherwise $b$."
+    r"Here $\sigma(a) = 1 / (1 + e^{-a})$; $[c]$ is 1 if $c$ holds, otherwise 0; "
+    r"$\operatorname{fill}(a, b)$ is $b$ in a gap, otherwise $a$; "
+    r"$\operatorname{if}(c, a, b)$ is $a$ if $c$ holds, otherwise $b$."
 )
 LETTERS = {"raw": "v", "code": "c", "x": "x", "node": "h", "link": "e", "linear": "l", "score": "s", "p": "p"}
 
@@ -33,8 +34,7 @@ class _Latex(Printer):
     """No \\left, \\right or \\frac: TeX cannot break a line inside them."""
 
     times = r"\cdot"
-    templates = {
-        **Printer.templates,
+    templates = Printer.templates | {
         **{name: f"\\{name}({{0}})" for name in ("exp", "sin", "tanh", "arctan")},
         "equal": "{0} = {1}",
         "log": r"\ln({0})",
@@ -51,7 +51,7 @@ class _Latex(Printer):
         "flag": "[{0}]",
         "where": r"\operatorname{{if}}({0},\allowbreak {1},\allowbreak {2})",
     }
-    binding = {**Printer.binding, "where": ATOM}
+    binding = Printer.binding | {"where": ATOM}
 
     def __init__(self, steps: list[Step]) -> None:
         self.symbols, counts = {}, Counter[str]()

@@ -151,7 +151,7 @@ class _Graph:
         return self.add(operator, self.add("Reshape", stacked, shape, allowzero=1), [1], keepdims=0)
 
     def _read(self, field: Field) -> str:
-        """ONNX cannot trim text, but it can match it: one pattern finds each binary digit of a level's code."""
+        """ONNX cannot trim text, but can match it: one pattern finds each binary digit of a level's code."""
         if not field.has_levels:
             return field.name
         digits, padding = [], f"[{_escaped(PADDING)}]*"

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ontonet.explain.wording import printable
 from ontonet.export.expression import Term
-from ontonet.export.printer import Printer, indented, listed
-from ontonet.export.program import Field, Program
+from ontonet.export.printer import Printer, breaks_outside_brackets, indented, listed
+from ontonet.export.program import Field, Program, Step
 from ontonet.export.tracing import trace
 from ontonet.tables import cells, dates
 
@@ -68,8 +68,7 @@ def read_level(row, name, any_case=False):
 
 
 class _Python(Printer):
-    templates = {
-        **Printer.templates,
+    templates = Printer.templates | {
         **{name: f"math.{name}({{0}})" for name in ("exp", "log", "sqrt", "sin", "tanh", "erf")},
         "arctan": "math.atan({0})",
         "absolute": "abs({0})",
@@ -100,9 +99,8 @@ class _Python(Printer):
         self.tables.append(f"TABLE_{len(self.tables) + 1} = [{listed(list(map(repr, values)))}]")
         return f"TABLE_{len(self.tables)}[{self.show(code)}]"
 
-    def statement(self, name: str, value: str) -> str:
-        broken = any(line[0] not in " )" for line in value.split("\n")[1:])
-        return f"{name} = {self.bracket(value) if broken else value}"
+    def statement(self, step: Step, value: str) -> str:
+        return f"{step.name} = {self.bracket(value) if breaks_outside_brackets(value) else value}"
 
     def comment(self, text: str) -> str:
         return f"# {printable(text)}"

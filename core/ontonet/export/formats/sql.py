@@ -18,6 +18,7 @@ BATCH = 400  # nodes that are columns at one time, before they are added to the 
 # Ways to stay within a database's limit on columns, the most readable first: how many nodes to take at a
 # time, and whether to write each input out wherever it is read rather than hold it in a column.
 LAYOUTS = ((BATCH, False), (BATCH, True), (None, True))
+LONGEST_RUN = 25  # stages of a deep cascade that are planned as one
 
 
 def write(model: "Model", dialect: str, keep: Sequence[str]) -> str:
@@ -72,7 +73,7 @@ def _query(
 ) -> str:
     _refuse_lookalikes([*(field.name for field in program.fields), *keep], printer)
     kept = [f"kept_{number}" for number in range(1, len(keep) + 1)]
-    source, blocks, seen = "input", [], Counter[str]()
+    source, blocks, seen = "input", list[str](), Counter[str]()
     for carried, new in stages:
         passed = [*kept, *(step.name for step in carried)]
         if source == "input":
@@ -85,14 +86,15 @@ def _query(
         body = indented(f"SELECT\n{select}\nFROM {source}{printer.fence}")
         seen[new[0].section] += 1
         source = f"the_{new[0].section}_{seen[new[0].section]}".removesuffix("_1")
-        blocks.append(f"{source} AS (\n{body}\n)")
+        cut = len(blocks) % LONGEST_RUN == LONGEST_RUN - 1
+        blocks.append(f"{source} AS {printer.cut * cut}(\n{body}\n)")
+    chain = ",\n".join(blocks)
     results = [*zip(kept, keep, strict=True), *_results(program, printer)]
     select = ",\n".join(f"{value} AS {printer.identifier(name)}" for value, name in results)
     return (
-        f"-- {printable(program.title)}\n-- Exported by Ontonet for {printer.title}. It reads a table named input.\n"
-        + "WITH "
-        + ",\n".join(blocks)
-        + f"\nSELECT\n{indented(select)}\nFROM {source}\n"
+        f"-- {printable(program.title)}\n"
+        f"-- Exported by Ontonet for {printer.title}. It reads a table or view named input.\n"
+        f"WITH {chain}\nSELECT\n{indented(select)}\nFROM {source}\n"
     )
 
 
@@ -105,7 +107,8 @@ def _results(program: Program, printer: Dialect) -> list[tuple[str, str]]:
         cases = "\n".join(f"WHEN {name} THEN {label}" for name, label in zip(names, labels, strict=True))
         choice = f"CASE {printer.largest(names)}\n{indented(cases)}\nEND"
     else:
-        choice = f"CASE WHEN {names[1]} > {printer.number(program.threshold)} THEN {labels[1]} ELSE {labels[0]} END"
+        above = f"{names[1]} > {printer.number(program.threshold)}"
+        choice = f"CASE WHEN {above} THEN {labels[1]} ELSE {labels[0]} END"
     titles = [printable(f"probability_{label}") for label in program.labels]
     if len(set(map(printer.folded, titles))) < len(titles):
         titles = [f"probability_{number}" for number in range(len(titles))]

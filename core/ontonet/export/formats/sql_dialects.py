@@ -25,11 +25,11 @@ class Dialect(Printer):
     title: ClassVar[str]
     most_columns: ClassVar[int]
     fence = ""  # ends a stage, so that the planner does not copy its expressions into the next
+    cut = ""  # marks a stage that is to be planned apart from the later ones
     character = "chr"
     stand_ins: ClassVar[StandIns] = {"erf": stand_ins.erf, "logistic": _logistic}
-    binding = {**Printer.binding, "where": ATOM, "missing": COMPARISON}
-    templates = {
-        **Printer.templates,
+    binding = Printer.binding | {"where": ATOM, "missing": COMPARISON}
+    templates = Printer.templates | {
         "equal": "{0} = {1}",
         "log": "ln({0})",
         "arctan": "atan({0})",
@@ -135,8 +135,7 @@ class SQLite(Dialect):
     most_columns = 2_000
     fence = " LIMIT -1 OFFSET 0"
     character = "char"
-    templates = {
-        **Dialect.templates,
+    templates = Dialect.templates | {
         "at_least": "max({0}, {1})",
         "at_most": "min({0}, {1})",
         "largest": "max({0})",
@@ -175,9 +174,11 @@ class Postgres(Dialect):
 
     title = "Postgres"
     most_columns = 1_664
-    fence = " OFFSET 0"
-    templates = {
-        **Dialect.templates,
+    cut = "MATERIALIZED "
+    # This is no limit, but the planner guesses that it keeps a tenth of the rows. The estimated cost then
+    # stays too low to call in the JIT compiler, which would spend minutes on a large model to save seconds.
+    fence = " LIMIT (SELECT NULL::bigint)"
+    templates = Dialect.templates | {
         "exp": "exp(greatest({0}, -100))",
         "flag": "({0})::int::float8",
         "where": "CASE WHEN {0} THEN {1} ELSE {2} END::float8",

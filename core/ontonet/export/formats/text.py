@@ -7,7 +7,7 @@ from ontonet.explain import describe
 from ontonet.explain.wording import printable
 from ontonet.export.expression import Term
 from ontonet.export.printer import Printer, indented, listed
-from ontonet.export.program import Field
+from ontonet.export.program import Field, Step
 from ontonet.export.tracing import trace
 
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ fill(a, b) is b in a gap, otherwise a; a table's entries are counted from 0."""
 
 
 class _Text(Printer):
-    templates = {
-        **Printer.templates,
+    templates = Printer.templates | {
         "equal": "{0} = {1}",
         "log": "ln({0})",
         "absolute": "abs({0})",
@@ -42,8 +41,8 @@ class _Text(Printer):
     def lookup(self, code: Term, values: Sequence[float]) -> str:
         return f"entry {self.show(code)} of ({listed(list(map(repr, values)))})"
 
-    def statement(self, name: str, value: str) -> str:
-        return f"{name} =\n{indented(value)}" if "\n" in value else f"{name} = {value}"
+    def statement(self, step: Step, value: str) -> str:
+        return f"{step.name} =\n{indented(value)}" if "\n" in value else f"{step.name} = {value}"
 
     def comment(self, text: str) -> str:
         return f"# {printable(text)}"
