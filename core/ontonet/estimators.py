@@ -161,9 +161,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, model: Model, names: tuple[str, ...], named: bool) -> Self:
         self.model_, self.n_features_in_ = model, len(names)
-        vars(self).pop("feature_names_in_", None)
         if named and not numbered(names):
             self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def _fitted(self) -> Model:

@@ -1,6 +1,7 @@
 """Signs that a held-out score is better than new rows will be."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def copies_of_target(columns: Sequence[Column], target: Target) -> list[str]:
     rows, truth = target.rows[sample], target.values[sample]
     cells = np.array([_comparable(column, rows) for column in columns], float)
     copies = _follow_classes(cells, truth) if target.labels else _follow_numbers(cells, truth)
-    return [columns[number].name for number in np.flatnonzero(copies)]
+    return [column.name for column in compress(columns, copies)]
 
 
 def repeated_share(problem: Problem, folds: Sequence[Fold]) -> float:

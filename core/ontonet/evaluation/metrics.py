@@ -84,7 +84,7 @@ def confusion_of(target: Target, decided: Integers) -> Confusion | None:
     if n > MOST_CONFUSED_CLASSES:
         return None
     counts = np.bincount(target.classes * n + decided, target.row_weights, n * n)
-    return {"labels": list(target.labels), "counts": counts.reshape(n, n).tolist()}
+    return Confusion(labels=list(target.labels), counts=counts.reshape(n, n).tolist())
 
 
 def residuals_of(target: Target, predicted: Floats) -> list[ResidualBin]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ontonet.arrays import Floats, Integers
+from ontonet.errors import InputError
 from ontonet.evaluation.metrics import class_scores, confusion_of, number_scores, residuals_of
 from ontonet.evaluation.targets import Target, read_target
 from ontonet.model import Model
@@ -31,6 +32,10 @@ def evaluate(model: Model, table: Table) -> dict[str, Any]:
     predicted = expected(model.network.scores(values, codes), model.link)
     decided = decide(predicted, model.threshold) if model.labels else None
     if unknown := target.labels[len(model.labels) :]:
+        if target.classes.min() >= len(model.labels):
+            raise InputError(
+                f"{model.target!r} holds {listed(unknown)}, but the model has {listed(model.labels)}."
+            )
         notes.append(f"The model never saw the classes {listed(unknown)}; their rows count as errors.")
         predicted = np.pad(predicted, [(0, 0), (0, len(unknown))])
     evaluation = {

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontonet.arrays import Flags, Floats, Integers
 from ontonet.errors import InputError
@@ -117,9 +118,10 @@ class InTimeOrder:
         """The time at which each share of the rows has passed, but never the very first time."""
         ordered = np.sort(self.times)
         second = np.searchsorted(ordered, ordered[0], "right")
-        return ordered[
-            np.maximum((shares * len(ordered)).round().astype(int), second).clip(max=len(ordered) - 1)
-        ]
+        starts: Floats = ordered.take(
+            np.maximum(np.rint(shares * len(ordered)).astype(int), second), mode="clip"
+        )
+        return starts
 
 
 Scheme: TypeAlias = Shuffled | InTimeOrder
@@ -148,7 +150,7 @@ def _strata(target: Target) -> Integers:
     return strata
 
 
-def _groups(column: Column, rows: Integers, notes: list[str]) -> Integers:
+def _groups(column: Column, rows: NDArray[np.intp], notes: list[str]) -> Integers:
     codes = column.labels()[0][rows]
     gaps = codes < 0
     if n_gaps := np.count_nonzero(gaps):
@@ -157,14 +159,12 @@ def _groups(column: Column, rows: Integers, notes: list[str]) -> Integers:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def _times(column: Column, rows: Integers) -> Floats:
+def _times(column: Column, rows: NDArray[np.intp]) -> Floats:
     if column.cells is not None and column.kind not in ("numeric", "date"):
         raise InputError(f"The time_column {column.name!r} must hold dates or numbers.")
     times = column.numbers()[rows]
     if len(faulty := rows[~np.isfinite(times)]):
-        raise InputError(
-            f"The time_column {column.name!r} has no time in {rows_named(faulty.astype(np.intp))}."
-        )
+        raise InputError(f"The time_column {column.name!r} has no time in {rows_named(faulty)}.")
     return times
 
 

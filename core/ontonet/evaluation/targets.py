@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ontonet.arrays import Floats, Integers
+from ontonet.arrays import Flags, Floats, Integers
 from ontonet.errors import InputError
 from ontonet.options import ClassWeight, Task
 from ontonet.tables.cells import Label, level_of
@@ -16,14 +17,15 @@ from ontonet.tables.table import Table, rows_named
 
 FEW_VALUES = 10  # up to this many whole numbers are taken for classes
 MOST_CLASSES = 1_000
+LIGHTEST = 1e-15  # relative weight; sums of anything lighter could vanish in float32
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
     """The rows of a table that have a target and some weight."""
 
-    rows: Integers  # [n] positions in the table
-    values: Floats | Integers  # [n] numbers, or positions in `labels`
+    rows: NDArray[np.intp]  # [n] positions in the table
+    values: NDArray[Any]  # [n] numbers, or positions in `labels`
     labels: tuple[Label, ...] = ()
     row_weights: Floats | None = None
     class_weight: ClassWeight | None = None
@@ -41,7 +43,7 @@ class Target:
             given = {level_of(label): factor for label, factor in self.class_weight.items()}
             factors = np.array([given.get(level_of(label), 1.0) for label in self.labels])
             weights = (1 if weights is None else weights) * factors[self.classes]
-        return None if weights is None else weights / weights.mean()
+        return None if weights is None else np.maximum(weights / weights.mean(), LIGHTEST)
 
     @property
     def classes(self) -> Integers:
@@ -137,8 +139,11 @@ def _classes(column: Column) -> tuple[Integers, tuple[Label, ...]]:
 def _renumbered(
     classes: Integers, labels: tuple[Label, ...], known: tuple[Label, ...]
 ) -> tuple[Integers, tuple[Label, ...]]:
-    """Labels match as levels do, so that 1, 1.0 and "1" are one class. Those that no row has are dropped."""
+    """Labels match as levels do, so 1, 1.0, "1" and true are one class. Those that no row has are dropped."""
     places = {level_of(label): place for place, label in enumerate(known)}
+    for word, digit in (("true", "1"), ("false", "0")) if len(known) == 2 else ():
+        if places.keys() & {word, digit}:
+            places = dict.fromkeys((word, digit), places.get(word, places.get(digit, 0))) | places
     kept, numbers = list(known), np.zeros(len(labels), np.intp)
     for old in np.flatnonzero(np.bincount(classes)).tolist():
         numbers[old] = places.get(level_of(labels[old]), len(kept))
@@ -158,7 +163,7 @@ def _numbers(column: Column, role: str, notes: list[str]) -> Floats:
     return values
 
 
-def _weights(column: Column, needed: np.ndarray) -> Floats:
+def _weights(column: Column, needed: Flags) -> Floats:
     weights = _numbers(column, "The weight", [])
     if len(faulty := np.flatnonzero(needed & ~(weights >= 0))):
         raise InputError(f"The weight {column.name!r} is missing or negative in {rows_named(faulty)}.")

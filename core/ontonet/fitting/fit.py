@@ -11,7 +11,7 @@ from ontonet.arrays import Integers
 from ontonet.evaluation.leaks import copies_of_target, repeated_share
 from ontonet.evaluation.scoring import weighting_of
 from ontonet.evaluation.targets import Target
-from ontonet.fitting.preparing import Preparation, encoder_for, prepare
+from ontonet.fitting.preparing import Preparation, about_validation_table, encoder_for, prepare
 from ontonet.fitting.reporting import Evidence, TestRows
 from ontonet.model import Model
 from ontonet.model.deferred import Deferred
@@ -51,7 +51,7 @@ def fit_table(
         folds,
         options.model_copy(update={"n_jobs": os.cpu_count() or 1}) if options.n_jobs < 0 else options,
         monitor,
-        start and start.network,
+        start.network if start else None,
         final_rows=None if validation_table is None else np.arange(n_rows),
         started=started,
     )
@@ -65,18 +65,18 @@ def fit_table(
         method,
         remarks=weighting_of(truth) + "".join(f" {caveat}" for caveat in caveats),
         sample=table.select(encoder.kinds).take(_sample(prepared.target.rows)),
-        test=prepared.test and TestRows.of(table, encoder, prepared.test),
-        earlier_intervals=start and start.report.intervals,
+        test=TestRows.of(table, encoder, prepared.test) if prepared.test else None,
+        start=start,
     )
     model: Model = Model(
         target=target,
         loss=prepared.loss,
         labels=truth.labels,
-        threshold=evidence.threshold(outcome.held_scores),
+        threshold=evidence.threshold(evidence.chosen.scores),
         quantile=options.quantile,
         columns=prepared.offered,
         encoder=encoder,
-        network=outcome.network,
+        network=evidence.chosen.network,
         options=options.model_dump(exclude_defaults=True, exclude={"n_jobs"}),
         history=outcome.history,
         stop_reason=outcome.stop_reason,
@@ -96,13 +96,14 @@ def _problem(
         table, np.float32, rows=None if len(truth) == table.n_rows else truth.rows
     )
     if validation_table and prepared.validation:
-        more = encoder.encode(validation_table, np.float32, rows=prepared.validation.rows)
+        with about_validation_table(notes) as own_notes:
+            more = encoder.encode(validation_table, np.float32, rows=prepared.validation.rows)
+            own_notes += more.warnings
         values, codes = np.hstack([values, more.values]), np.hstack([codes, more.codes])
         if weights is not None:  # each table's classes are balanced apart
             own = prepared.validation.weights
             weights = np.append(weights, np.ones(len(prepared.validation)) if own is None else own)
         truth = truth.followed_by(prepared.validation)
-        notes += [f"In the validation table: {note}" for note in more.warnings]
     n_levels = tuple(each.n_codes for each in encoder.codes)
     problem = Problem(values, codes, n_levels, truth.values, prepared.loss, len(truth.labels), weights)
     return problem, truth, notes

@@ -15,9 +15,13 @@ def joined(table: Table, values: Any, argument: str, name: str, *, rename: bool 
     if hasattr(values, "to_frame"):
         name = values.name if isinstance(values.name, str) and values.name and not rename else name
     else:
-        # Without the object type, numpy turns every number in a list into text once it meets a word.
-        values = np.array(values, object) if isinstance(values, list | tuple) else np.asarray(values)
-        if values.ndim != 1:
+        # As objects, numbers beside words stay numbers, and integers beside gaps stay integers.
+        values = np.asarray(values, None if isinstance(getattr(values, "dtype", None), np.dtype) else object)
+        if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
+            raise InputError(
+                f"{argument} should be a 1d array, one value a row, but has shape {values.shape}."
+            )
+        if values.ndim == 2:
             from sklearn.utils import column_or_1d
 
             values = column_or_1d(values, warn=True, input_name=argument)

@@ -1,6 +1,8 @@
 """Everything that is settled before training: task, target, input columns and which rows go where."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,7 +51,8 @@ def check(
     if start:
         encoder.encode(table, np.float32, rows=prepared.target.rows[:1])
     if validation_table and prepared.validation:
-        encoder.encode(validation_table, np.float32, rows=prepared.validation.rows[:1])
+        with about_validation_table(prepared.notes):
+            encoder.encode(validation_table, np.float32, rows=prepared.validation.rows[:1])
     return prepared.task
 
 
@@ -108,13 +111,27 @@ def encoder_for(table: Table, prepared: Preparation, start: Model | None) -> Enc
     if start:
         return start.encoder
     options, rows = prepared.options, prepared.target.rows
-    if len(rows) < table.n_rows:
-        refusals.refuse_columns(table, prepared.inputs)  # while rows still have their own numbers
-        table = table.select(prepared.inputs).take(rows)
-    encoder = Encoder.fit(table, prepared.inputs, options.clip_inputs, forced=options.include or ())
+    encoder = Encoder.fit(
+        table,
+        prepared.inputs,
+        options.clip_inputs,
+        forced=options.include or (),
+        rows=None if len(rows) == table.n_rows else rows,
+    )
     if not encoder.inputs:
         raise InputError(" ".join(["No column can be used as an input.", *encoder.notes[:5]]))
     return encoder
+
+
+@contextmanager
+def about_validation_table(notes: list[str]) -> Iterator[list[str]]:
+    """Says which table is meant, in an error and in the notes that are put in the given list."""
+    own_notes: list[str] = []
+    try:
+        yield own_notes
+    except InputError as error:
+        raise InputError(f"In the validation table: {error}") from None
+    notes += [f"In the validation table: {note}" for note in own_notes]
 
 
 def _columns(table: Table, name: str, options: TrainingOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -156,8 +173,7 @@ def _validation_rows(
     table: Table, name: str, task: Task, training: Target, options: TrainingOptions, notes: list[str]
 ) -> Target:
     weights = options.weight_column if options.weight_column in table else None
-    own_notes: list[str] = []
-    try:
+    with about_validation_table(notes) as own_notes:
         target = read_target(
             table,
             name,
@@ -173,7 +189,4 @@ def _validation_rows(
         if not len(target):
             raise InputError(f"No row has one of the classes that {name!r} has in training.")
         refusals.refuse_negative_counts(target, name, options)
-    except InputError as error:
-        raise InputError(f"In the validation table: {error}") from None
-    notes += [f"In the validation table: {note}" for note in own_notes]
     return target

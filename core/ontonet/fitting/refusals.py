@@ -1,8 +1,6 @@
 """What cannot work with this table or this starting model. `TrainingOptions` refuses the rest."""
 
-from collections.abc import Collection, Iterable
-
-import numpy as np
+from collections.abc import Collection
 
 from ontonet.errors import InputError
 from ontonet.evaluation.splits import InTimeOrder, Scheme
@@ -10,8 +8,7 @@ from ontonet.evaluation.targets import Target
 from ontonet.model import Model
 from ontonet.model.prediction import link_of
 from ontonet.options import Task, TrainingOptions
-from ontonet.tables import Table, level_of
-from ontonet.tables.faults import too_large
+from ontonet.tables import level_of
 from ontonet.tables.table import listed, rows_named
 
 
@@ -78,7 +75,7 @@ def refuse_class_weight(target: Target, name: str, options: TrainingOptions) -> 
 
 
 def refuse_negative_counts(target: Target, name: str, options: TrainingOptions) -> None:
-    if options.loss == "poisson" and len(rows := target.rows[target.values < 0].astype(np.intp)):
+    if options.loss == "poisson" and len(rows := target.rows[target.values < 0]):
         raise InputError(
             f"loss 'poisson' needs counts, but the target {name!r} is negative in {rows_named(rows)}."
         )
@@ -90,9 +87,3 @@ def refuse_scheme(scheme: Scheme) -> None:
         raise InputError(
             f"The {role} {scheme.column!r} has only one value to train on, so none can be held out."
         )
-
-
-def refuse_columns(table: Table, names: Iterable[str]) -> None:
-    for column in map(table.__getitem__, names):
-        if column.kind == "numeric" and (fault := too_large(column)):
-            raise InputError(fault)

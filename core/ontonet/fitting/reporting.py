@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ontonet.arrays import Floats, Integers
+from ontonet.evaluation.calibration import sharpness
 from ontonet.evaluation.metrics import best_constant, confusion_of, error_of, residuals_of
 from ontonet.evaluation.scoring import scores_of
 from ontonet.evaluation.targets import Target
@@ -19,7 +20,7 @@ from ontonet.model.report import Metrics, Scores, Size, TestMetrics
 from ontonet.network import Network
 from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, Table
-from ontonet.training.outcome import Outcome, Stage
+from ontonet.training.outcome import Outcome
 from ontonet.training.problem import Fold
 
 
@@ -31,6 +32,14 @@ class TestRows(NamedTuple):
     @classmethod
     def of(cls, table: Table, encoder: Encoder, target: Target) -> Self:
         return cls(target, *encoder.encode(table, rows=target.rows)[:2])
+
+
+class Judged(NamedTuple):
+    """A network, and the held-out scores [outputs, rows] that speak for it."""
+
+    round: int
+    network: Network
+    scores: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +54,11 @@ class Evidence:
     remarks: str  # on every method
     sample: Table  # training rows for the model's description
     test: TestRows | None
-    earlier_intervals: Intervals | None  # of a starting model
+    start: Model | None
+
+    @cached_property
+    def chosen(self) -> Judged:
+        return self._calibrated(self.outcome.chosen_round, self.outcome.network, self.outcome.held_scores)
 
     def threshold(self, scores: Floats) -> float | None:
         if self.options.threshold_metric is None:
@@ -57,19 +70,16 @@ class Evidence:
         from ontonet.explain.insights import measure
 
         baselines = self._baselines(model)
-        report = self._report(model, self.outcome.held_scores, baselines)
-        sizes = [
-            self._size(model, stage.round, network, stage.held_scores) for stage, network in self._smaller
-        ]
-        sizes.append(self._size(model, self.outcome.chosen_round, model.network, self.outcome.held_scores))
+        report = self._report(model, self.chosen.scores, baselines)
+        sizes = [self._size(model, judged) for judged in (*self._smaller, self.chosen)]
         return report.model_copy(update={"sizes": sizes, "insights": measure(model, self.sample)})
 
     def path(self, model: Model) -> SizePath:
         steps, metrics = [], model.metrics
-        for stage, network in self._smaller:
-            smaller = replace(model, network=network, threshold=self.threshold(stage.held_scores))
+        for _, network, scores in self._smaller:
+            smaller = replace(model, network=network, threshold=self.threshold(scores))
             baselines = metrics["linear_baseline"], metrics["constant_baseline"]
-            report = self._report(smaller, stage.held_scores, baselines)
+            report = self._report(smaller, scores, baselines)
             steps.append(Step(network=network.to_dict(), threshold=smaller.threshold, report=report))
         return SizePath(steps)
 
@@ -78,19 +88,32 @@ class Evidence:
         return self.truth.take(self.outcome.held_rows)
 
     @cached_property
-    def _smaller(self) -> list[tuple[Stage, Network]]:
+    def _smaller(self) -> list[Judged]:
         """Of stages with the same size the last, in order of size."""
         networks = [(stage, stage.network()) for stage in self.outcome.path]
         by_size = {network.n_parameters: (stage, network) for stage, network in networks}
         final = self.outcome.network
         return [
-            (stage, network)
+            self._calibrated(stage.round, network, stage.held_scores)
             for size, (stage, network) in sorted(by_size.items())
             if size < final.n_parameters and network.n_nodes < final.n_nodes
         ]
 
+    def _calibrated(self, round: int, network: Network, scores: Floats) -> Judged:
+        factor = self._sharpness(scores)
+        if factor != 1:
+            tables = tuple(factor * table for table in network.tables)
+            network = replace(
+                network, weights=factor * network.weights, bias=factor * network.bias, tables=tables
+            )
+        return Judged(round, network, factor * scores.astype(float))
+
+    def _sharpness(self, scores: Floats) -> float:
+        """Rows that a network may have seen would make it too sure, so they calibrate nothing."""
+        return sharpness(scores, self._held) if self.truth.labels and self.folds and not self.start else 1.0
+
     def _report(self, model: Model, scores: Floats, baselines: tuple[Scores, Scores]) -> Report:
-        held, predicted = self._held, expected(scores.astype(float), model.link)
+        held, predicted = self._held, expected(scores, model.link)
         decided = self._decided(predicted)
         metrics = Metrics(
             model=scores_of(model, held, predicted, decided),
@@ -107,7 +130,8 @@ class Evidence:
         )
 
     def _baselines(self, model: Model) -> tuple[Scores, Scores]:
-        linear = expected(self.outcome.linear_scores.astype(float), model.link)
+        scores = self.outcome.linear_scores.astype(float)
+        linear = expected(self._sharpness(scores) * scores, model.link)
         every_row = np.arange(len(self.truth))
         constant = np.concatenate(
             [
@@ -144,11 +168,12 @@ class Evidence:
             return None
         intervals = Intervals.fit(self._held.values.astype(float), predicted, self._held.weights)
         # A starting model that has seen these rows makes their errors too small; its own were held out.
-        choices = filter(None, (intervals, self.earlier_intervals))
+        choices = filter(None, (intervals, self.start.report.intervals if self.start else None))
         return max(choices, key=lambda each: np.interp(predicted, each.predictions, each.spreads).mean())
 
-    def _size(self, model: Model, round: int, network: Network, scores: Floats) -> Size:
-        predicted = expected(scores.astype(float), model.link)
+    def _size(self, model: Model, judged: Judged) -> Size:
+        round, network, scores = judged
+        predicted = expected(scores, model.link)
         decided = self._decided(predicted)
         error = error_of(self._held, predicted if decided is None else decided)
         return Size(round=round, n_nodes=network.n_nodes, n_parameters=network.n_parameters, error=error)

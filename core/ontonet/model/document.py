@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 from ontonet.errors import InputError
 from ontonet.model.deferred import ready
 from ontonet.model.prediction import link_of
-from ontonet.model.report import Report, StrictLabel
+from ontonet.model.report import Confusion, Report, StrictLabel
 from ontonet.network import Network
 from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, level_of
@@ -74,7 +74,8 @@ def read(text: str | bytes) -> dict[str, Any]:
 def check_parts(model: "Model") -> None:
     """Each part was valid alone; refuse parts that do not fit together."""
     network, encoder, n_classes = model.network, model.encoder, len(model.labels)
-    confusion = model.report.confusion or {"labels": [], "counts": []}
+    confusion = model.report.confusion or Confusion(labels=[], counts=[])
+    counts = confusion["counts"]
     faults = {
         "its labels do not suit its loss": n_classes < 2 if link_of(model.loss) == "logit" else n_classes > 0,
         "its labels repeat": len(set(map(level_of, model.labels))) < n_classes,
@@ -86,7 +87,7 @@ def check_parts(model: "Model") -> None:
         "it has a threshold without two classes": model.threshold is not None and n_classes != 2,
         "it has intervals around classes": model.report.intervals is not None and n_classes > 0,
         "its confusion matrix is not square": any(
-            len(row) != len(confusion["labels"]) for row in (confusion["counts"], *confusion["counts"])
+            size != len(confusion["labels"]) for size in (len(counts), *map(len, counts))
         ),
     }
     try:

@@ -23,6 +23,8 @@ from ontonet.tables import Encoder, Label, Table
 from ontonet.training.outcome import Round, StopReason
 from ontonet.training.problem import LossName
 
+MOST_CELLS = 1 << 25  # encoded at once. This bounds memory; parts that fit the cache measured no faster.
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
@@ -83,7 +85,7 @@ class Model:
     @property
     def path(self) -> SizePath | None:
         """The networks of `report.sizes`. A model that was loaded from a file has none."""
-        return self.passed and self.passed.get()
+        return self.passed.get() if self.passed else None
 
     def table(self, data: Any) -> Table:
         """`data` as a table. Columns are matched by name, and by position where either side has no names."""
@@ -201,9 +203,15 @@ class Model:
     def _scores(self, data: Any) -> tuple[Floats, list[str]]:
         if type(data) is list and (not data or isinstance(data[0], dict)):
             values, codes, notes = self.encoder.encode_rows(data)
-        else:
-            values, codes, notes = self.encoder.encode(self.table(data))
-        return self.network.scores(values, codes), notes
+            return self.network.scores(values, codes), notes
+        table = self.table(data)
+        n_parts = min(table.n_rows * self.network.n_inputs // MOST_CELLS + 1, table.n_rows)
+        parts, first_notes = [], dict[str, str]()
+        for rows in np.array_split(np.arange(table.n_rows), n_parts) if n_parts > 1 else [None]:
+            values, codes, notes = self.encoder.encode(table, rows=rows)
+            parts.append(self.network.scores(values, codes))
+            first_notes |= {note.rpartition(": ")[0] or note: note for note in notes} | first_notes
+        return np.hstack(parts), list(first_notes.values())
 
     def _bounds(self, predicted: Floats, coverage: float) -> tuple[Floats, Floats]:
         if self.labels:

@@ -62,6 +62,11 @@ def test_a_validation_table_is_scored_but_never_trained_on():
     assert model.predict(other).mean() == pytest.approx(other.y.mean(), abs=1)
 
 
+def test_a_fault_in_the_validation_table_says_where_it_is():
+    with pytest.raises(InputError, match=r"validation table.*'b'"):
+        fit(numbers(), validation_table=numbers().drop(columns="b"))
+
+
 def test_nothing_in_the_test_share_reaches_the_model():
     frame, options = numbers(500), {"validation": "time", "test_share": 0.2}
     spoiled = frame.copy()

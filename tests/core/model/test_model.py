@@ -32,13 +32,14 @@ def test_json_csv_and_frame_give_the_same_predictions(classifier, tmp_path):
     np.testing.assert_allclose(alone, expected, rtol=0, atol=1e-12)
 
 
-def test_a_large_batch_gives_what_its_rows_give_alone(regressor):
+def test_a_large_batch_gives_what_its_rows_give_alone(regressor, monkeypatch):
+    monkeypatch.setattr("ontonet.model.model.MOST_CELLS", 150_000)
     frame = numbers(70_000, seed=1)
-    frame.loc[69_000, "colour"] = "mauve"
+    frame.loc[[30_001, 69_001], "colour"] = "mauve"
     answer = regressor.answer(frame)
     np.testing.assert_allclose(answer.predictions[::700], regressor.predict(frame[::700]), rtol=0, atol=1e-11)
     assert len(answer.warnings) == 1
-    assert "row 69001" in answer.warnings[0]
+    assert "row 30002" in answer.warnings[0]
 
 
 def test_an_answer_holds_the_likeliest_class_of_probabilities_that_add_up(classifier):
@@ -92,6 +93,15 @@ def test_a_class_that_the_model_never_saw_counts_as_an_error(classifier):
     accuracy = (classifier.predict(known) == known.y).mean()
     assert evaluation["metrics"]["model"]["accuracy"] == pytest.approx(accuracy / 2)
     assert "'other'" in evaluation["warnings"][0]
+
+
+def test_labels_match_in_another_spelling_but_foreign_ones_are_refused():
+    frame = classes(labels=(False, True))
+    model = fit(frame)
+    for spelled in (frame.y * 1.0, frame.y.astype(str).str.upper()):
+        assert model.evaluate(frame.assign(y=spelled)) == model.evaluate(frame)
+    with pytest.raises(InputError, match="the model has False, True"):
+        model.evaluate(classes())
 
 
 def test_the_size_path_ends_at_the_model_and_starts_at_the_linear_baseline(regressor):
