@@ -151,7 +151,7 @@ def label_of(cell: object) -> Label:
     """A cell as plain JSON data."""
     if isinstance(cell, bool | int | float):
         return cell
-    return cell.isoformat() if isinstance(cell, date) else str(cell).strip(PADDING)
+    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date) else str(cell).strip(PADDING)
 
 
 def _written_number(text: str, grouping: Grouping) -> float | None:

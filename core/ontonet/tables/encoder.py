@@ -19,6 +19,7 @@ from ontonet.tables.table import Table, listed
 
 BLOCK_CELLS = 66_000  # rows are encoded in blocks whose temporaries stay in cache
 SHORTEST_BLOCK = 1_024  # rows; shorter blocks cost more in calls than they save
+LONG_BLOCK = 16_384  # rows; from here the network loads the compiler anyway, so encoding uses it too
 FEW_ROWS = 64  # up to here, records are encoded without making a table of them
 _ORDER = {kind: position for position, kind in enumerate(INPUT_TYPES.values())}
 
@@ -99,21 +100,19 @@ class Encoder:
         values = np.empty((len(self.inputs), n_rows), dtype)
         codes = np.empty((len(self.codes), n_rows), np.int32)
         unusual: set[str] = set()
-        step = max(SHORTEST_BLOCK, BLOCK_CELLS // max(1, len(numbers)))
+        long = n_rows >= LONG_BLOCK
+        step = LONG_BLOCK if long else max(SHORTEST_BLOCK, BLOCK_CELLS // max(1, len(numbers)))
         for start in range(0, n_rows, step):
             block = slice(start, min(start + step, n_rows))
-            picked, width = block if rows is None else rows[block], block.stop - start
-            unusual |= expansion.fill(
-                np.array([column[picked] for column in numbers], np.float64).reshape(-1, width),
-                np.array([column[picked] for column in positions], np.int32).reshape(-1, width),
-                values[:, block],
-                codes[:, block],
-            )
+            picked = block if rows is None else rows[block]
+            raw = [column[picked] for column in numbers], [column[picked] for column in positions]
+            fill = expansion.fill_long if long else expansion.fill
+            unusual |= fill(*raw, values[:, block], codes[:, block])
         for source, column in zip(
             expansion.numeric + expansion.categorical, numbers + positions, strict=True
         ):
             if source.name in unusual:
-                warnings += _warnings(source, column, table, np.arange(n_rows) if rows is None else rows)
+                warnings += _warnings(source, column, table, rows)
         return Encoded(values, codes, warnings)
 
     def encode_rows(self, rows: Sequence[Mapping[str, object]]) -> Encoded:
@@ -145,12 +144,7 @@ class Encoder:
             return None
         values = np.empty((len(self.inputs), n_rows))
         codes = np.empty((len(self.codes), n_rows), np.int32)
-        unusual = expansion.fill(
-            np.array(numbers, np.float64).reshape(-1, n_rows),
-            np.array(positions, np.int32).reshape(-1, n_rows),
-            values,
-            codes,
-        )
+        unusual = expansion.fill(numbers, positions, values, codes)
         return None if unusual else Encoded(values, codes, [])
 
     @cached_property
@@ -180,8 +174,8 @@ def _positions(source: Source, table: Table) -> NDArray[np.int32]:
     return column.per_row(map(source.position_of, column.cells or ()), GAP, np.int32)
 
 
-def _warnings(source: Source, read: NDArray[Any], table: Table, rows: NDArray[np.intp]) -> list[str]:
-    name, read = source.name, read[rows]
+def _warnings(source: Source, read: NDArray[Any], table: Table, rows: NDArray[np.intp] | None) -> list[str]:
+    name, read = source.name, read if rows is None else read[rows]
     if source.kind == "categorical":
         gaps, odd = read == GAP, read == UNSEEN
         oddity = "Column {!r} has levels that training never saw: {}. They get a neutral value."
@@ -189,7 +183,8 @@ def _warnings(source: Source, read: NDArray[Any], table: Table, rows: NDArray[np
         low, high = source.plausible
         gaps, odd = np.isnan(read), (read < np.float64(low)) | (read > np.float64(high))
         oddity = "Column {!r} has values far outside the range seen in training: {}."
-    warnings = [oddity.format(name, cells_at(table[name], rows[odd]))] if odd.any() else []
+    at = np.flatnonzero(odd) if rows is None else rows[odd]
+    warnings = [oddity.format(name, cells_at(table[name], at))] if len(at) else []
     if gaps.any() and not source.had_gaps:
         warnings.append(
             f"Column {name!r} has blanks, which it never had in training. They get a neutral value."

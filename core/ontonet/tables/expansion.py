@@ -22,6 +22,7 @@ class Expansion:
         self.categorical = [source for source in sources if source.kind == "categorical"]
         row = {source.name: i for group in (self.numeric, self.categorical) for i, source in enumerate(group)}
 
+        self._inputs, self._by_name, self._row = inputs, by_name, row
         self._n_numbers = len(numbers)
         self._scaling = _stacked([number.scaling for number in numbers])
         self._fills = _upright([number.fill for number in numbers], np.float64)
@@ -43,24 +44,49 @@ class Expansion:
         self._coded = [(row[each.column], each.n_levels) for each in codes]
 
     def fill(
-        self,
-        numbers: NDArray[np.float64],
-        positions: NDArray[np.int32],
-        values: NDArray[Any],
-        codes: NDArray[np.int32],
+        self, numbers: Sequence[Any], positions: Sequence[Any], values: NDArray[Any], codes: NDArray[np.int32]
     ) -> set[str]:
-        """Fill values[d, n] and codes[t, n] from numbers[numeric, n] and level positions[categorical, n].
-
-        Returns the names of the columns that may call for a warning.
+        """Fill values[d, n] and codes[t, n] from n numbers for each of `numeric`, and n level positions for
+        each of `categorical`. Returns the names of the columns that may call for a warning.
         """
+        n_rows = values.shape[1]
         unusual: set[str] = set()
         if self._flags:
             values[self._flags] = 0.0
         if self.numeric:
-            self._fill_numbers(numbers, values, unusual)
+            self._fill_numbers(np.array(numbers, np.float64).reshape(-1, n_rows), values, unusual)
         if self.categorical:
-            self._fill_levels(positions, values, codes, unusual)
+            self._fill_levels(np.array(positions, np.int32).reshape(-1, n_rows), values, codes, unusual)
         return unusual
+
+    def fill_long(
+        self,
+        numbers: Sequence[NDArray[Any]],
+        positions: Sequence[NDArray[np.int32]],
+        values: NDArray[Any],
+        codes: NDArray[np.int32],
+    ) -> set[str]:
+        """The same as `fill` to within rounding, a column at a time through compiled loops."""
+        from ontonet.tables import kernels
+
+        columns = dict(zip(self._row, [*numbers, *positions], strict=True))
+        unusual = set()
+        for each, out in zip(self._inputs, values, strict=True):
+            source, column = self._by_name[each.column], columns[each.column]
+            if isinstance(each, Indicator):
+                kernels.indicate(column, source.positions[each.level], out)
+            elif isinstance(each, Number):
+                n_gaps, n_far = kernels.scale(column, out, source.plausible, each.fill, each.scaling)
+                if n_far or n_gaps >= (len(out) if source.had_gaps else 1):
+                    unusual.add(source.name)
+            elif isinstance(each, Cycle):
+                out[:] = np.nan_to_num(each.apply(column), copy=False)
+            else:
+                out[:] = column == GAP if source.kind == "categorical" else np.isnan(column)
+        for i, (row, n_levels) in enumerate(self._coded):
+            codes[i] = _codes(positions[row], n_levels)
+        unusual.update(source.name for source in self.numeric[self._n_numbers :])
+        return unusual | {source.name for source in self.categorical if columns[source.name].min() < 0}
 
     def _fill_numbers(self, numbers: NDArray[np.float64], values: NDArray[Any], unusual: set[str]) -> None:
         plausible = (numbers >= self._lows) & (numbers <= self._highs)
@@ -83,11 +109,15 @@ class Expansion:
     ) -> None:
         values[self._indicators] = positions.take(self._indicator_rows, axis=0) == self._levels
         for i, (row, n_levels) in enumerate(self._coded):
-            codes[i] = (positions[row] + 1) * ((positions[row] >= 0) & (positions[row] < n_levels))
+            codes[i] = _codes(positions[row], n_levels)
         if np.count_nonzero(positions < 0):
             gaps = positions == GAP
             values[self._level_flags[0]] = gaps[self._level_flags[1]]
             unusual |= _unusual(self.categorical, gaps, positions == UNSEEN)
+
+
+def _codes(positions: NDArray[np.int32], n_levels: int) -> NDArray[np.int32]:
+    return (positions + 1) * ((positions >= 0) & (positions < n_levels))
 
 
 def _unusual(sources: Sequence[Source], gaps: NDArray[np.bool_], odd: NDArray[np.bool_]) -> set[str]:

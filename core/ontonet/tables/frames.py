@@ -72,7 +72,7 @@ def _pandas_column(name: str, array: Any) -> Column:
         return Column.from_values(name, array)
     dtype = array.dtype
     if hasattr(dtype, "categories"):
-        return Column(name, array.codes, dtype.categories.tolist(), "categorical")
+        return Column(name, array.codes, _as_list(dtype.categories.array), "categorical")
     if dtype.kind == "M":
         return Column(name, array.to_numpy("datetime64[us]", na_value=np.datetime64("NaT", "us")))
     if dtype.kind == "m":
@@ -82,4 +82,10 @@ def _pandas_column(name: str, array: Any) -> Column:
     if dtype.kind in "fiu":
         return Column(name, array.to_numpy(np.float64, na_value=np.nan), integer=dtype.kind != "f")
     codes, distinct = array.factorize()
-    return Column(name, codes, distinct.tolist())
+    return Column(name, codes, _as_list(distinct))
+
+
+def _as_list(array: Any) -> list[object]:
+    """Text that pandas keeps in Arrow comes out several times sooner through Arrow itself."""
+    in_arrow = getattr(array.dtype, "storage", None) == "pyarrow"
+    return list(array.__arrow_array__().to_pylist() if in_arrow else array.tolist())

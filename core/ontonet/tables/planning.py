@@ -41,7 +41,7 @@ def _plan_numbers(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> 
         note = stray_words(column)
     if rows is not None:
         values = values[rows]
-    low, high = float(np.minimum.reduce(values)), float(np.maximum.reduce(values))
+    low, high = values.item(values.argmin()), values.item(values.argmax())  # both NaN if there is a gap
     had_gaps = low != low
     if had_gaps:
         values = values[values == values]

@@ -96,6 +96,21 @@ def test_a_row_gets_what_it_gets_in_any_batch(encoder, frame, rows, monkeypatch)
     assert (some.values == whole.values[:, picked].astype(np.float32)).all()
 
 
+@pytest.mark.parametrize("clip", [True, False])
+def test_a_long_table_gets_what_a_short_one_gets(frame, clip, monkeypatch):
+    encoder = Encoder.fit(Table.from_frame(frame), clip=clip)
+    odd = frame.astype({"grade": float})
+    odd.loc[[3, 200], ["size", "grade", "day"]] = None
+    odd.loc[[5, 6], ["price", "zip"]] = [[math.inf, "new"], [-1e308, "00001"]]
+    short = encoder.encode(Table.from_frame(odd))
+    monkeypatch.setattr(encoder_module, "LONG_BLOCK", 128)
+    long = encoder.encode(Table.from_frame(odd))
+    np.testing.assert_allclose(long.values, short.values, rtol=1e-14, equal_nan=False)
+    assert (long.codes == short.codes).all()
+    assert long.warnings == short.warnings
+    assert len(long.warnings) == 5
+
+
 @pytest.mark.parametrize(
     ("column", "spellings"),
     [

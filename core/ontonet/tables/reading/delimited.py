@@ -1,7 +1,7 @@
 """CSV and its relatives."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 from ontonet.errors import InputError
 from ontonet.tables.column import Column
@@ -13,6 +13,7 @@ from ontonet.tables.reading.layout import (
     count_footer,
     find_layout,
     is_blank,
+    is_empty,
     name_columns,
     note_empty_rows,
     without_repeated_header,
@@ -28,7 +29,8 @@ def read_delimited(data: Content, request: Request) -> list[Column]:
     separator = options.separator or choose_separator(data, options.skip_rows or 0)
     request.format.update(type="delimited", separator=separator)
     skipped = options.skip_rows or 0
-    top = list(islice(split_rows(data, separator, skipped + 1, _after_lines(data, skipped)), TOP_ROWS))
+    below_skipped = split_rows(data, separator, skipped + 1, _after_lines(data, skipped))
+    top = list(islice(filterfalse(is_empty, below_skipped), TOP_ROWS))
     layout = find_layout(top, request)
     request.limits.check_shape(0, layout.shortest)
     sample = [row.cells for row in top if row.line >= layout.first_line]

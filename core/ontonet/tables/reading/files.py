@@ -32,7 +32,7 @@ _PACKINGS: dict[str, tuple[bytes, Callable[[io.BytesIO], Any]]] = {
     "zip": (rb"PK\x03\x04", lambda packed: _only_member(zipfile.ZipFile(packed))),
 }
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-_JSON = re.compile(rb'\s*(?:(?:```|//).*\s+)?(?:\{\s*["}]|\[\s*[\[{\]])')
+_JSON = re.compile(rb'\s*+(?:(?:```|//)[^\r\n]*+\s++)?(?:\{\s*+["}]|\[\s*+[\[{\]])')
 _ARFF = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.I)
 _NOT_A_TABLE = re.compile(rb"\s*(?:%PDF|<!doctype html|<html|<\?xml)", re.I)
 _BINARY = re.compile(rb"[\x01-\x08]|(\0[^\0]){8}")

@@ -28,6 +28,10 @@ def read_json(text: str, request: Request) -> list[Column]:
         records = _records(documents[0], request) if len(documents) == 1 else documents
         request.limits.check_shape(len(records), 0)
         rows = [_flat(record, number) for number, record in enumerate(records, start=1)]
+        if re.search(r"\\u[dD]", text):
+            json.dumps(rows, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise InputError("The JSON holds half of an escaped character (a lone surrogate).") from None
     except json.JSONDecodeError as error:
         raise InputError(
             f"The JSON is invalid at line {error.lineno}, column {error.colno}: {error.msg}."

@@ -27,14 +27,14 @@ def choose_grouping(
     if len(marks) == 1:
         request.format["decimal"] = marks.pop()
         return "." if request.format["decimal"] == "," else ","
-    if request.expected is not None:
-        return None  # then the model reads them as it did in training
     grouping: Grouping = "" if separator == ";" else ","
     open_to_doubt = [
         text for text in texts if number_of(text, ",") != number_of(text, ".") and number_of(text)
     ]
     doubtful = next((text for text in open_to_doubt if "," in text or separator == ";"), None)
     request.format["decimal"] = "," if separator == ";" and doubtful and "," in doubtful else "."
+    if request.expected is not None and request.format["decimal"] == ".":
+        return None  # then the model reads them as it did in training
     if doubtful and separator != ",":
         request.notes.append(
             f"{doubtful!r} could have a decimal or a thousands mark, and was read as "

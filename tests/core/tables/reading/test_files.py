@@ -152,6 +152,7 @@ def test_nested_json_gives_dotted_names(read_file):
     ("content", "message"),
     [
         ('{"a": 1}\n{"a": }\n', "line 2, column 7"),
+        ('[{"a": "\\ud800"}]', "lone surrogate"),
         ('[{"a": 1}, 2]', "Record 2"),
         ("[" * 100_000, "nested too deeply"),
         (ARFF + "Oslo,1\n", "line 9"),
