@@ -8,15 +8,17 @@ import numpy as np
 
 from ontonet.arrays import Integers
 from ontonet.errors import InputError
-from ontonet.network import Network
+from ontonet.network import Network, Node
 from ontonet.options import TrainingOptions
 from ontonet.training.boxes import grid_of
 from ontonet.training.budget import Budget
 from ontonet.training.conversion import publish, reopen
+from ontonet.training.elm import Machines, search
 from ontonet.training.finishing import finish
 from ontonet.training.knobs import T
 from ontonet.training.learner import Learner, Setting
 from ontonet.training.linear import constant, fit_linear
+from ontonet.training.links import linked, renormalising, screened, size_of
 from ontonet.training.losses import loss_of
 from ontonet.training.outcome import Monitor, Outcome, Stage
 from ontonet.training.pool import pool_of
@@ -32,6 +34,7 @@ from ontonet.training.tuning import MANY_ROWS
 from ontonet.transfer import TransferFunction, resolve_pool
 
 FIXED_NODES = 16  # for a fixed architecture of no stated size
+SEARCHED_NODES = 2048  # the most that an extreme learning machine of no stated size tries
 
 
 def train(
@@ -58,6 +61,11 @@ def train(
             f"max_parameters must be at least {problem.n_classes - 1} for {problem.n_classes} classes"
         )
     with threads(options.n_jobs) as spread:
+        if options.strategy == "elm":
+            counts = node_counts(options, min(SEARCHED_NODES, 4 * len(problem.target)))
+            return search(
+                Machines(problem, folds, options, counts, final_rows, budget, spread), options, monitor
+            )
         fit = _Fit(problem, folds, options, start, final_rows, budget, spread)
         return fit.run(monitor, checkpoint)
 
@@ -162,8 +170,12 @@ class _Fit:
         list(self.outer(fit_linear, tracks[0].learners))
         linear = [(learner.draft, learner.relevance) for learner in tracks[0].learners]
         race.baseline = jury.scores([draft for draft, _ in linear])
+        sphere = () if self.start else renormalising(self.rows.x, self.options, empty[0].stored_outputs)
+        links = [sphere + self._screened(learner, sphere) for learner in tracks[0].learners]
         for track in tracks:
-            for learner, nothing, (draft, relevance) in zip(track.learners, empty, linear, strict=True):
+            for learner, nothing, (draft, relevance), own in zip(
+                track.learners, empty, linear, links, strict=True
+            ):
                 learner.relevance = relevance
                 if self.start:
                     learner.adopt(reopen(self.start, nothing))
@@ -171,6 +183,9 @@ class _Fit:
                     learner.adopt(nothing._replace(tables=draft.tables))
                 elif learner.draft is not draft:
                     learner.adopt(draft)
+                if own:
+                    learner.adopt(linked(learner.draft, own))
+                    learner.tune()
                 if track is tracks[0] and len(tracks) > 1 and T.lsparse and not self.start:
                     remove(
                         learner,
@@ -179,6 +194,17 @@ class _Fit:
                 if fit_budget(learner):
                     learner.tune()
         return race
+
+    def _screened(self, learner: Learner, sphere: tuple[Node, ...]) -> tuple[Node, ...]:
+        """The functional links that tell more than this linear fit, on its own rows. They take half the room."""
+        if self.start or not self.options.functional_links or self.budget.interruption():
+            return ()
+        residuals, outputs = learner.residuals(), learner.draft.stored_outputs
+        room = (self.budget.max_parameters - outputs - size_of(sphere, outputs)) / 2
+        n, noise = residuals.rows.n, float(self.loss.classifies)  # a class likelihood fixes its own noise
+        return screened(
+            residuals.rows.x[:, :n], residuals.slopes[:, :n], residuals.curvature[:n], room, noise
+        )
 
     def _settings(self) -> list[Setting]:
         """One for each track."""

@@ -9,7 +9,18 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ontonet.transfer.parameters import Parameter, Role
-from ontonet.transfer.primitives import Value, absolute, exp, logistic, power, sqrt, square
+from ontonet.transfer.primitives import (
+    Value,
+    absolute,
+    at_least,
+    at_most,
+    exp,
+    log,
+    logistic,
+    power,
+    sqrt,
+    square,
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,11 @@ def _inner_and_distance(x: Value, p: Any) -> tuple[Value, Value]:
 
 def _between(x: Value, p: Any, upper_slope: Value) -> tuple[Value]:
     return (logistic(p.s * (x - p.t + p.b)) * logistic(upper_slope * (p.t + p.b - x)),)
+
+
+def _capped_power(x: Value, p: Any) -> tuple[Value]:
+    """|sx|^α, kept finite. So large a term is outside the sphere anyway."""
+    return (exp(at_most(p.alpha * log(at_least(absolute(p.s * x), 1e-30)), 20.0)),)
 
 
 _ROWS = (
@@ -202,6 +218,28 @@ _ROWS = (
         (),
         lambda x, p: (logistic(p.s * (x - p.t)),),
         product=True,
+    ),
+    # The last two make enhanced inputs (§2): a product of inputs, and the coordinate that puts them on a sphere.
+    Activation(
+        "pairs",
+        "θ + Σᵢ<ⱼ wᵢxᵢ wⱼxⱼ",
+        (W,),
+        (THETA,),
+        lambda x, p: (p.w * x, square(p.w * x)),
+        lambda p, wx, squares: p.theta + 0.5 * (square(wx) - squares),
+    ),
+    Activation(
+        "sphere",
+        "θ + v max(1 − κ Σ |sᵢxᵢ|^α, 0)^(1/α)",
+        (S,),
+        (
+            THETA,
+            V,
+            Parameter("kappa", start=0.3, low=0.0),
+            Parameter("alpha", start=2.0, low=0.01, high=100.0),
+        ),
+        _capped_power,
+        lambda p, total: p.theta + p.v * power(1.0 - p.kappa * total, 1.0 / p.alpha),
     ),
 )
 

@@ -57,6 +57,8 @@ STEEPNESS = (Parameter("steepness", start=1.0, low=0.05),)
 
 _ROWS = (
     Output("identity", "a", lambda a: a),
+    Output("square", "a²", square),
+    Output("cube", "a³", lambda a: a * a * a),
     Output("step", "[a > 0]", step),  # Eq. 2
     Output("multistep", "[a ≥ 0] − drop·[a < lower] + rise·[a ≥ upper]", _multistep, STEPS),  # Eq. 3
     Output("semilinear", "min(max(a, 0), 1)", lambda a: at_most(at_least(a, 0.0), 1.0), width=0.5),  # Eq. 4

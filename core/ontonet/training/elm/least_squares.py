@@ -1,0 +1,180 @@
+"""Weighted ridge regression with a free bias, on several sets of rows that share one pass over the signals."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from ontonet.arrays import Floats, Integers
+from ontonet.training.threads import Spread
+
+CHUNK = 3968  # rows held at once; not a power of two, whose columns would collide in the cache
+ROUNDING = 1e-6  # of the diagonal; a smaller pivot is lost in the rounding of float32 products
+SMALLEST_RIDGE = 1e-12  # likewise for float64
+
+
+class TooCoarse(ArithmeticError):
+    """The ridge is too small for signals in float32."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """`block(rows)` is a new array [1 + signals + outputs, rows]: ones, the signals, then the targets."""
+
+    block: Callable[[Integers], Floats]
+    weight: Floats  # [rows]
+    n_signals: int
+    spread: Spread = map
+
+    def weighted(self, rows: Integers, origin: Floats) -> Floats:
+        block, weight = self.block(rows), self.weight[rows]
+        block[1:] -= origin[1:, None]
+        if (weight != 1).any():
+            block *= np.sqrt(weight)
+        return block
+
+    def predictions(self, rows: Integers, solution: "Solution") -> Floats:
+        """[outputs, rows]"""
+
+        def part(chunk: Integers) -> Floats:
+            signals = self.block(chunk)[1 : 1 + self.n_signals][solution.columns]
+            return solution.weights.T.astype(signals.dtype) @ signals
+
+        return np.hstack(list(self.spread(part, _chunks(rows)))) + solution.bias[:, None]
+
+
+@dataclass(frozen=True)
+class Solution:
+    columns: Integers | slice  # of the design's signals
+    weights: Floats  # [columns, outputs]
+    bias: Floats  # [outputs]
+
+
+@dataclass
+class System:
+    """The normal equations of one set of rows, with centred signals.
+
+    With a `root` [columns, rows] they are in dual form: `matrix` is rootᵀ·root, and `right` holds the targets.
+    """
+
+    design: Design
+    columns: Integers | slice
+    total: float  # of the rows' weights
+    means: Floats  # [signals + outputs]
+    matrix: Floats
+    right: Floats
+    root: Floats | None
+    coarse: bool
+
+    def solve(self, ridge: float) -> Solution:
+        """A ridge of 0 gives the pseudo-inverse's answer, and needs the root."""
+        if ridge == 0 and self.root is not None:
+            weights = np.linalg.lstsq(self.root.T, self.right)[0]
+        else:
+            weights = linalg.cho_solve((self._factor(ridge), False), self.right, check_finite=False)
+            weights = weights if self.root is None else self.root @ weights.astype(self.root.dtype)
+        signals, targets = np.split(self.means, [self.design.n_signals])
+        return Solution(self.columns, weights.astype(float), targets - signals[self.columns] @ weights)
+
+    def errors(self, rows: Integers, ridges: Floats, left_out: bool) -> Floats:
+        """[ridges] weighted squared errors. Rows of its own are judged as if `left_out` one at a time."""
+        sizes, axes, pull = self._spectrum
+        signals, targets = np.split(
+            self.design.block(rows)[1:] - self.means[:, None], [self.design.n_signals]
+        )
+        along, weight = axes.T @ signals[self.columns], self.design.weight[rows]
+        shrinking = 1 / (sizes + np.maximum(ridges, self._smallest)[:, None])
+        squares = sum(np.square(t - (shrinking * p) @ along) for t, p in zip(targets, pull.T, strict=True))
+        if left_out:
+            leverage = weight * (1 / self.total + shrinking @ np.square(along))
+            squares = (squares + 1e-18) / np.maximum(1 - leverage, 1e-9) ** 2
+        return squares @ weight  # type: ignore[no-any-return]
+
+    @cached_property
+    def _size(self) -> float:
+        return float(self.matrix.trace()) / max(len(self.matrix), 1)
+
+    @property
+    def _smallest(self) -> float:
+        return SMALLEST_RIDGE * (self._size * len(self.matrix) ** 0.5 + 1)
+
+    def _factor(self, ridge: float) -> Floats:
+        matrix = self.matrix.astype(float).T  # a copy, in the order that LAPACK works in
+        np.einsum("ii->i", matrix)[:] += max(ridge, self._smallest)
+        factor, failed = linalg.lapack.dpotrf(matrix, overwrite_a=True, clean=False)
+        if failed or (self.coarse and (factor.diagonal() ** 2 < ROUNDING * self._size).any()):
+            if self.coarse:
+                raise TooCoarse
+            return self._factor(100 * max(ridge, self._smallest))
+        return factor  # type: ignore[no-any-return]
+
+    @cached_property
+    def _spectrum(self) -> tuple[Floats, Floats, Floats]:
+        """The Gram matrix's eigenvalues and eigenvectors, and the targets' pull along each."""
+        sizes, axes = np.linalg.eigh(self.matrix)
+        kept = sizes > 1e-3 * self._smallest
+        sizes, axes = sizes[kept], axes[:, kept]
+        if self.root is None:
+            return sizes, axes, axes.T @ self.right
+        return sizes, self.root @ (axes / np.sqrt(sizes)), (axes * np.sqrt(sizes)).T @ self.right
+
+
+def systems(
+    design: Design, parts: Sequence[tuple[Integers, Integers | slice]], dual: bool = False
+) -> Iterator[System]:
+    """One for each (rows, columns). With fewer rows than signals the dual form is smaller, and is used."""
+    origin = design.block(parts[0][0][:: 1 + len(parts[0][0]) // 128]).mean(axis=1)  # spares digits
+    coarse, m = origin.dtype == np.float32, design.n_signals
+    if dual or max(len(rows) for rows, _ in parts) < m:
+        for rows, columns in parts:
+            root = _root(design, rows, origin)
+            total = float(root[0] @ root[0])
+            means = root[1:] @ root[0] / total
+            signals, targets = np.split(root[1:] - np.outer(means, root[0]), [m])
+            signals, means = signals[columns], means.astype(float) + origin[1:]
+            yield System(design, columns, total, means, signals.T @ signals, targets.T, signals, coarse)
+        return
+    members = np.zeros(len(design.weight), np.intp)
+    for number, (rows, _) in enumerate(parts):
+        members[rows] |= 1 << number
+    shared = {
+        key: _moments(design, (members == key).nonzero()[0], origin) for key in np.unique(members) if key
+    }
+    for number, (_, columns) in enumerate(parts):
+        own = [each for key, each in shared.items() if key >> number & 1]
+        sums = np.sum([each[0] for each in own], axis=0)
+        total, means = sums[0], sums / sums[0]
+        moments = np.outer(means, -sums)
+        for each in own:
+            moments += each
+        gram, pull = np.split(moments[1 : 1 + m, 1:][columns], [m], axis=1)
+        yield System(design, columns, total, means[1:] + origin[1:], gram[:, columns], pull, None, coarse)
+
+
+def _chunks(rows: Integers) -> list[Integers]:
+    return [rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK)]
+
+
+def _moments(design: Design, rows: Integers, origin: Floats) -> Floats:
+    def product(chunk: Integers) -> Floats:
+        block = design.weighted(chunk, origin)
+        return block @ block.T
+
+    products = design.spread(product, _chunks(rows))
+    moments = next(products).astype(float)
+    for each in products:
+        moments += each
+    return moments  # type: ignore[no-any-return]
+
+
+def _root(design: Design, rows: Integers, origin: Floats) -> Floats:
+    """The weighted block of these rows; or, for many rows, a narrower array with the same moments."""
+    first, *others = _chunks(rows)
+    root = design.weighted(first, origin)
+    for chunk in others:
+        root = np.hstack([root, design.weighted(chunk, origin)])
+        if root.shape[1] > len(root):
+            root = np.linalg.qr(root.T, mode="r").T
+    return np.linalg.qr(root.T, mode="r").T if root.shape[1] > 2 * len(root) else root
