@@ -64,3 +64,6 @@ T = SimpleNamespace(
     plan=None,
 )
 T.pool = None
+T.tailp = 0.3
+T.limit = 5.0
+T.nfold = 0

@@ -35,7 +35,7 @@ def remove_share(learner: Learner, count: int) -> None:
 def remove_inputs(learner: Learner, price: float) -> None:
     """Take from each node the inputs that earn less than `price` nats for each number that they need."""
     draft, nodes, pool = learner.draft, learner.draft.nodes, learner.draft.pool
-    if not nodes.n:
+    if nodes.sizes.max(initial=0) <= 1:
         return
     owners, saliency = nodes.owners, _term_saliency(learner)
     cost = price * (pool.weights.counts[nodes.kinds] + 1)[owners]
