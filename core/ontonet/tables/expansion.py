@@ -121,7 +121,7 @@ def _codes(positions: NDArray[np.int32], n_levels: int) -> NDArray[np.int32]:
 
 
 def _unusual(sources: Sequence[Source], gaps: NDArray[np.bool_], odd: NDArray[np.bool_]) -> set[str]:
-    facts = zip(sources, gaps.any(1).tolist(), gaps.all(1).tolist(), odd.any(1).tolist(), strict=True)
+    facts = zip(sources, *np.array([gaps.any(1), gaps.all(1), odd.any(1)]).tolist(), strict=True)
     return {
         source.name
         for source, any_gap, only_gaps, any_odd in facts

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -19,6 +20,7 @@ from ontonet.tables.cells import GAPS_AMONG_NUMBERS, LONGEST_NUMBER, Grouping
 from ontonet.tables.column import Column
 from ontonet.tables.reading.layout import Layout, note_empty_rows
 from ontonet.tables.reading.options import Request
+from ontonet.tables.reading.settling import dates_column
 
 BLOCK_BYTES = 1 << 22
 BATCH_CELLS = 500_000
@@ -31,6 +33,7 @@ _GROUPED = {
     ",": r"^-?([0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?$",
     ".": r"^-?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?$",
 }
+_LOCAL_TIME = r"^[0-9]+[-/.][0-9]+[-/.][0-9]+ [0-9]+:[0-9]{2}"
 Rows = Callable[[], Iterator[Sequence[str]]]
 
 
@@ -140,7 +143,7 @@ def _column(name: str, text: Any, grouping: Grouping | None, request: Request) -
     if not request.keeps_text(name):
         may_group = grouping == "." or (grouping is None and request.format["separator"] == ";")
         for clean in (_as_is, _tidied):
-            for kind in (pa.int64(), pa.float64(), pa.timestamp("us")):
+            for kind in (pa.int64(), pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
                 if clean is _as_is and kind == pa.float64() and may_group:
                     continue
                 with suppress(pa.ArrowInvalid):
@@ -151,7 +154,23 @@ def _column(name: str, text: Any, grouping: Grouping | None, request: Request) -
                         dotted = grouping == "." and _contains(text, ".")
                         own = "" if grouping == "." and not dotted else grouping
                         return replace(column_of_arrow(name, values), grouping=own)
+        if times := _local_times(name, text, request):
+            return times
     return column_of_arrow(name, text)
+
+
+def _local_times(name: str, text: Any, request: Request) -> Column | None:
+    """Cells such as 31/01/2024 10:00 rarely repeat, but their dates and their times of day do."""
+    if not pc.any(pc.match_substring_regex(text[:TRIAL_ROWS], _LOCAL_TIME)).as_py():
+        return None
+    halves = pc.split_pattern(pc.binary_join_element_wise(text, "", " "), " ", max_splits=1)
+    dates, times = (column_of_arrow(name, pc.list_element(halves, half)) for half in (0, 1))
+    dates = replace(dates, day_first=request.options.day_first)
+    times = replace(times, cells=[f"1970-01-01 {cell}" for cell in times.cells or ()])
+    (days, odd_dates), (fractions, odd_times) = dates.read_days(), times.read_days()
+    if len(odd_dates) or len(odd_times) or (fractions[np.isnan(days)] != 0).any():
+        return None
+    return dates_column(name, days + fractions, dates.own_day_first)
 
 
 def _as_is(text: Any, grouping: Grouping | None, may_group: bool) -> Any:

@@ -18,9 +18,10 @@ from ontonet.tables.reading.layout import (
     note_empty_rows,
     without_repeated_header,
 )
-from ontonet.tables.reading.options import LARGE, Content, Request
+from ontonet.tables.reading.options import Content, Request
 from ontonet.tables.reading.settling import choose_grouping, settle
 
+BULK_BYTES = 1 << 18  # from here, Arrow's parser repays the time that importing it takes
 FOOTER_LINES = 12
 
 
@@ -41,7 +42,7 @@ def read_delimited(data: Content, request: Request) -> list[Column]:
     def rows() -> Iterator[Sequence[str]]:
         return _regular(split_rows(data, separator, layout.first_line, start, end), layout, request)
 
-    if end - start < LARGE:
+    if end - start < BULK_BYTES:
         columns = [
             Column.from_values(name, cells)
             for name, cells in zip(layout.names, zip(*rows(), strict=True), strict=False)

@@ -12,7 +12,7 @@ from ontonet.errors import InputError
 from ontonet.tables.kinds import Kind
 
 Content: TypeAlias = bytes | mmap  # a large file is mapped, which saves copying it
-LARGE = 1 << 20  # bytes; from here, Arrow's parser repays the time that importing it takes
+LARGE = 1 << 20  # bytes; the dialect and encoding of a larger file are judged from a sample of this size
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 
 

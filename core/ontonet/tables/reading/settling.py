@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontonet.tables.cells import Grouping, decimal_mark_of, is_code, level_of, number_of
 from ontonet.tables.column import Column
@@ -56,8 +57,7 @@ def settle(column: Column, grouping: Grouping | None, request: Request) -> Colum
         codes = [-1 if level is None else int(level == "true") for level in column.cell_levels]
         return Column(column.name, column.per_row(codes, -1, np.int8), (False, True))
     if wanted is None and column.kind == "date" and not len(column.unreadable()):
-        milliseconds = np.round(column.numbers() * SECONDS_A_DAY * 1e3).astype("datetime64[ms]")
-        return Column(column.name, milliseconds, day_first=column.own_day_first)
+        return dates_column(column.name, column.numbers(), column.own_day_first)
     if any(number_of(cell) is None for cell in spread(cells)) or any(map(is_code, cells)):
         return column
     if wanted == "categorical" and column.cell_levels != [level_of(number_of(cell)) for cell in cells]:
@@ -69,6 +69,11 @@ def settle(column: Column, grouping: Grouping | None, request: Request) -> Colum
     written_whole = not any(isinstance(cell, str) and decimal in cell.strip(" .") for cell in cells)
     numbers = Column(column.name, values, grouping=column.own_grouping)
     return as_integers(numbers) if written_whole else numbers
+
+
+def dates_column(name: str, days: NDArray[np.float64], day_first: bool | None) -> Column:
+    milliseconds = np.round(days * SECONDS_A_DAY * 1e3)
+    return Column(name, milliseconds.astype("datetime64[ms]"), day_first=day_first)
 
 
 def as_integers(column: Column) -> Column:

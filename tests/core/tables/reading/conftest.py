@@ -19,5 +19,5 @@ def read_file(tmp_path):
 def read(request, read_file, monkeypatch):
     """Both ways of reading delimited text must give the same table."""
     if request.param == "in bulk":
-        monkeypatch.setattr(delimited, "LARGE", 0)
+        monkeypatch.setattr(delimited, "BULK_BYTES", 0)
     return read_file

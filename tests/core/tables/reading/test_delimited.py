@@ -213,6 +213,20 @@ def test_a_late_word_or_fraction_changes_no_other_value(read):
     assert "'<5' in row 301" in describe(table)["warnings"][0]
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("2024-01-31 18:30", "2024-02-01"),
+        ("2024-01-31T20:30:00+02:00", "2024-02-01T00:00:00Z"),
+        ("31/01/2024 18:30", "01/02/2024"),
+        ("1/31/2024 6:30:00 PM", "2/1/2024 12:00:00 AM"),
+    ],
+)
+def test_times_are_read_in_each_spelling(read, times):
+    table = read("time,n\n{},1\n,2\n{},3\n".format(*times))
+    assert table["time"].to_list() == ["2024-01-31T18:30:00", None, "2024-02-01"]
+
+
 def test_labels_get_the_type_that_they_are_written_in(read):
     table = read("b,i,f,t\nTRUE,1,1.0,hid\nfalse,,2.0,hId\nTrue,2,1.0,hid\n")
     labels = [column.labels()[1] for column in table.columns]
