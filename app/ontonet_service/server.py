@@ -32,7 +32,10 @@ class AnnouncingServer(uvicorn.Server):
 
 
 def run_server(settings: Settings) -> None:
-    configure_logging(settings.log_level)
+    is_quiet = (
+        settings.demo and "log_level" not in settings.model_fields_set
+    )  # keeps the demo's lines together
+    configure_logging("warning" if is_quiet else settings.log_level)
     config = uvicorn.Config(
         create_app(settings),
         lifespan="on",

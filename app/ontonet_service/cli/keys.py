@@ -10,10 +10,10 @@ from ontonet_service.cli.settings import DatabaseUrl, read_settings
 if TYPE_CHECKING:
     from ontonet_service.database import Database
 
-app = typer.Typer(help="Create, list and revoke the keys that callers need.", no_args_is_help=True)
+keys = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 
-@app.command("create")
+@keys.command("create")
 def create(
     name: str,
     predict_only: Annotated[
@@ -28,7 +28,7 @@ def create(
         typer.echo(create_key(database, name, predict_only=predict_only))
 
 
-@app.command("list")
+@keys.command("list")
 def list_(database_url: DatabaseUrl = None) -> None:
     """Show each key's name, reach, date and state."""
     from ontonet_service.access.keys import list_keys
@@ -41,7 +41,7 @@ def list_(database_url: DatabaseUrl = None) -> None:
             )
 
 
-@app.command("revoke")
+@keys.command("revoke")
 def revoke(name: str, database_url: DatabaseUrl = None) -> None:
     """Refuse a key, and the browsers signed in with it, on every server from now on."""
     from ontonet_service.access.keys import revoke_key

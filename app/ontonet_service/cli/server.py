@@ -20,7 +20,7 @@ def serve(
     slots: Slots = None,
     demo: Annotated[bool, typer.Option("--demo", help="On an empty database, train one example.")] = False,
 ) -> None:
-    """Start the HTTP service. Every option is also an ONTONET_* environment variable."""
+    """Every option is also an ONTONET_* environment variable."""
     settings = read_settings(host=host, port=port, database_url=database_url, slots=slots, demo=demo or None)
     from ontonet_service.server import run_server
 
@@ -28,7 +28,6 @@ def serve(
 
 
 def worker(database_url: DatabaseUrl = None, slots: Slots = None) -> None:
-    """Run the jobs of the service that shares this database."""
     from ontonet_service.logs import configure_logging
     from ontonet_service.worker.worker import run_worker
 

@@ -2,7 +2,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from sqlalchemy import delete
-from starlette.datastructures import UploadFile
 
 from ontonet.tables import describe
 from ontonet_service.database.paging import Page, PageRequest
@@ -10,9 +9,10 @@ from ontonet_service.datasets.examples import EXAMPLES, Example, example_table
 from ontonet_service.datasets.records import DatasetRecord
 from ontonet_service.datasets.schemas import Dataset, DatasetSummary, UploadQuery
 from ontonet_service.datasets.store import store_dataset
-from ontonet_service.datasets.uploads import FILE_CONTENT, read_upload, uploaded_file
+from ontonet_service.datasets.uploads import read_upload
 from ontonet_service.errors import Conflict
 from ontonet_service.http.body_limits import takes_table
+from ontonet_service.http.multipart import FILE_CONTENT, Upload, uploaded_file
 from ontonet_service.jobs.queries import refuse_if_in_use
 from ontonet_service.service import CurrentService, Service
 
@@ -74,11 +74,11 @@ async def list_examples() -> Page[Example]:
     return Page(items=list(EXAMPLES.values()), next_cursor=None)
 
 
-def _store_upload(service: Service, file: UploadFile, query: UploadQuery) -> Dataset:
+def _store_upload(service: Service, file: Upload, query: UploadQuery) -> Dataset:
     table = read_upload(file, query, service.settings)
     description, parquet = describe(table), table.to_parquet()
     with service.database.transaction() as session:
-        record = store_dataset(session, query.name or file.filename or "table", parquet, description)
+        record = store_dataset(session, query.name or file.name[:255] or "table", parquet, description)
         return _dataset(record, description)
 
 

@@ -118,6 +118,8 @@ def _fault(entry: Mapping[str, Any]) -> Fault:
     source, *path = entry["loc"]
     if entry["type"] == "json_invalid":
         return Fault(field=source, message=f"Invalid JSON: {entry['ctx']['error']}")
+    if not path and isinstance(entry.get("input"), bytes):
+        return Fault(field=source, message="Send JSON, with the header Content-Type: application/json.")
     field = ".".join(map(str, path)) or source
     return Fault(field=_printable(field), message=_printable(entry["msg"].removeprefix("Value error, ")))
 

@@ -6,9 +6,10 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
 
 from ontonet.tables import Table
-from ontonet_service.datasets.uploads import FILE_CONTENT, read_upload, uploaded_file
+from ontonet_service.datasets.uploads import read_upload
 from ontonet_service.errors import TooLarge
 from ontonet_service.http.body_limits import is_multipart, takes_table
+from ontonet_service.http.multipart import FILE_CONTENT, uploaded_file
 from ontonet_service.http.openapi import schema_of
 from ontonet_service.http.problems import invalid_body
 from ontonet_service.models.dependencies import Address

@@ -8,9 +8,9 @@ from ontonet.model import Model
 from ontonet_service.database.leases import outlast_leases
 from ontonet_service.database.paging import Page, PageRequest
 from ontonet_service.datasets.store import load_table
-from ontonet_service.datasets.uploads import FILE_CONTENT, uploaded_file
 from ontonet_service.errors import TooLarge
 from ontonet_service.http.body_limits import check_depth
+from ontonet_service.http.multipart import FILE_CONTENT, uploaded_file
 from ontonet_service.jobs.queries import refuse_if_in_use
 from ontonet_service.models.dependencies import AddressedModel
 from ontonet_service.models.records import ModelRecord
@@ -32,7 +32,7 @@ def list_models(page: Annotated[PageRequest, Query()], service: CurrentService) 
 async def upload_model(request: Request, response: Response, service: CurrentService) -> ModelDetail:
     """Store a model file, as `model.save` writes it. It is validated as data, and nothing in it is run."""
     async with uploaded_file(request) as file:
-        detail = await service.compute(lambda: _store_upload(service, file.file.read()))
+        detail = await service.compute(lambda: _store_upload(service, file.path.read_bytes()))
     response.headers["Location"] = f"{request.url.path}/{detail.id}"
     return detail
 

@@ -1,18 +1,16 @@
-from typer.testing import CliRunner
-
-from ontonet_service.cli import app
 from tests.app.processes import run_command
 from tests.app.samples import sqlite_only
 
 pytestmark = sqlite_only
 
 
-def test_a_key_is_created_listed_and_revoked(client, database_url):
+def test_a_key_is_created_listed_and_revoked(ontonet, client, database_url, monkeypatch):
     def keys(*arguments):
-        result = CliRunner().invoke(app, ["keys", *arguments], env={"ONTONET_DATABASE_URL": database_url})
-        assert result.exit_code == 0
-        return result.stdout.split()
+        result = ontonet("keys", *arguments)
+        assert result.status == 0
+        return result.out.split()
 
+    monkeypatch.setenv("ONTONET_DATABASE_URL", database_url)
     (secret,) = keys("create", "shop", "--predict-only")
     client.headers["Authorization"] = f"Bearer {secret}"
     assert client.get("/api/v1/session").json() == {"key": "shop", "predict_only": True}

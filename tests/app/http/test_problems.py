@@ -1,9 +1,9 @@
 import errno
-import shutil
 
 import pytest
 from sqlalchemy import event
 
+from ontonet_service.http import multipart
 from tests.app.samples import as_csv, customers, refusal, send_file, sqlite_only, stored_dataset
 
 
@@ -14,6 +14,7 @@ def test_bad_requests_name_the_field_at_fault(client):
     assert [fault["field"] for fault in reply.json()["errors"]] == ["limit"]
     malformed = client.put("/api/v1/names/a", content="{", headers={"Content-Type": "application/json"})
     assert "Invalid JSON" in refusal(malformed, 422)
+    assert "Content-Type" in refusal(client.put("/api/v1/names/a", content='{"model_id": "a"}'), 422)
     refusal(client.get("/nowhere"), 404)
     refusal(client.patch("/api/v1/datasets"), 405)
 
@@ -52,7 +53,7 @@ def test_a_failure_while_spooling_is_answered_without_its_details(client, monkey
     def fail(*_):
         raise OSError(code, "a detail for the log")
 
-    monkeypatch.setattr(shutil, "copyfileobj", fail)
+    monkeypatch.setattr(multipart._Receiver, "_write", fail)
     reply = send_file(client, "/api/v1/datasets", as_csv(customers()))
     assert "a detail" not in refusal(reply, status)
     assert reply.headers["X-Request-ID"]
