@@ -84,9 +84,9 @@ def time_files(megabytes: int) -> None:
             whole, tenth = Path(folder, "whole.csv"), Path(folder, "tenth.csv")
             for path, size in (whole, n_rows), (tenth, n_rows // 10):
                 make(size).write_csv(path, separator=separator, decimal_comma=separator == ";")
-            small = best_time(partial(upload, tenth), 3)
-            ours = best_time(partial(upload, whole), 2)
-            peer = best_time(partial(pd.read_csv, whole, sep=separator, decimal=".,"[separator == ";"]), 2)
+            small = best_time(partial(upload, tenth), 4)
+            ours = best_time(partial(upload, whole), 4)
+            peer = best_time(partial(pd.read_csv, whole, sep=separator, decimal=".,"[separator == ";"]), 4)
             size_mb = whole.stat().st_size / 1e6
         print(
             f"| {name} | {size_mb:.0f} | {peer:.2f} | {ours:.2f} | {ours / peer:.2f} | {ours / small:.1f} |"
