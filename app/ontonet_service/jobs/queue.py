@@ -4,6 +4,7 @@ A queue entry, or *ticket*, carries only a job's id. The runs that it is to carr
 changed in the transaction that enqueues it, so no crash can part the two.
 """
 
+import logging
 from collections.abc import Collection, Iterable
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
@@ -20,6 +21,9 @@ WORKFLOW = "carry_out"
 # A ticket's priority is the work that its job has had before it, so new jobs go ahead of long ones.
 FIRST_PRIORITY = 1
 PRIORITY_PER_SECOND = 10
+
+# Unless its logger has a handler, DBOS adds one that writes plain text, and bypasses the service's log.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 
 class RunQueue:

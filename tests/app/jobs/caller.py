@@ -10,19 +10,20 @@ from fastapi.testclient import TestClient
 from ontonet_service.application import create_app
 from ontonet_service.settings import Settings
 
-# Long however quick the engine: it is told to fit pure noise as closely as 20,000 nodes can.
-ENDLESS = {"target": "noise", "validation": "none", "max_nodes": 20_000}
+# Long however quick the engine: it is told to fit, exactly, a surface that takes thousands of nodes.
+ENDLESS = {"target": "ripple", "include": ["a", "b", "c"], "validation": "none", "max_nodes": 20_000}
 ENDLESS_ROWS = 20_000
 FINISHED = ("succeeded", "failed", "cancelled")
 
 
 def make_csv(n_rows=300, seed=0):
-    """Three inputs; `y` and `label` depend on them, and `noise` does not."""
-    a, b, c, error, noise = np.random.default_rng(seed).normal(size=(5, n_rows)).round(4)
+    """Three inputs; the targets `y`, `label` and `ripple` depend on them."""
+    a, b, c, error = np.random.default_rng(seed).normal(size=(4, n_rows)).round(4)
     y = (np.sin(2 * a) + b * c + 0.1 * error).round(4)
     label = np.where(a * b > 0, "same", "mixed")
-    rows = (",".join(map(str, row)) for row in zip(a, b, c, y, label, noise, strict=True))
-    return "\n".join(["a,b,c,y,label,noise", *rows]).encode()
+    ripple = (np.sin(4 * a * b) + np.sin(4 * b * c) + np.sin(4 * a * c)).round(4)
+    rows = (",".join(map(str, row)) for row in zip(a, b, c, y, label, ripple, strict=True))
+    return "\n".join(["a,b,c,y,label,ripple", *rows]).encode()
 
 
 def until(condition, timeout=90):

@@ -1,7 +1,6 @@
 """Real `ontonet serve` and `ontonet worker` processes on loopback, which a test may kill or freeze."""
 
 import os
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -49,7 +48,6 @@ class Cluster:
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
             )
         self._processes.append(process)
         return process
@@ -89,5 +87,8 @@ class Cluster:
     @staticmethod
     def pull_plug(process):
         """Kill the process with all of its children."""
-        os.killpg(process.pid, signal.SIGKILL)
+        parent = psutil.Process(process.pid)
+        for member in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
         process.wait()

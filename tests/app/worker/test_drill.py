@@ -108,7 +108,7 @@ class Drill:
 
 
 def test_no_job_is_lost_stuck_or_duplicated_on_postgres(postgres, tmp_path):
-    kills = [Drill.kill_fit] * 17 + [Drill.kill_worker] * 10 + [Drill.kill_server] * 3
+    kills = [Drill.kill_fit] * 20 + [Drill.kill_worker] * 8 + [Drill.kill_server] * 2
     server = Postgres(postgres.binaries)
     server.start()
     try:
@@ -123,5 +123,5 @@ def test_no_job_is_lost_stuck_or_duplicated_on_postgres(postgres, tmp_path):
 def test_no_job_is_lost_stuck_or_duplicated_on_sqlite(tmp_path):
     with Cluster(f"sqlite:///{tmp_path}/ontonet.db", tmp_path, **SETTINGS) as cluster:
         drill = Drill(cluster, n_workers=1, server_slots=1)
-        drill.run(40, [Drill.kill_fit] * 4 + [Drill.kill_worker] * 2 + [Drill.kill_server] * 2)
+        drill.run(40, [Drill.kill_fit] * 6 + [Drill.kill_worker, Drill.kill_server])
         drill.check(tmp_path)

@@ -88,7 +88,8 @@ def test_sigterm_hands_a_long_fit_over(cluster, endless):
     assert leaver.wait(20) == 0
     assert len(cluster.api.workers()) == 1
     assert stop_and_count_retries(cluster.api, job) == 0
-    assert job in [json.loads(line).get("job_id") for line in cluster.log.open() if "handed back" in line]
+    lines = cluster.log.read_text().splitlines()
+    assert job in [json.loads(line)["job_id"] for line in lines if "handed back" in line]
 
 
 def test_sigterm_lets_a_short_fit_finish(cluster):
