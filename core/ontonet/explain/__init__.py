@@ -4,7 +4,8 @@ Every result but `describe`'s is plain JSON data. None needs the training rows: 
 """
 
 from ontonet.explain.dependence import partial_dependence
+from ontonet.explain.plane import borders
 from ontonet.explain.shapley import contributions
 from ontonet.explain.summary import describe, description, importances
 
-__all__ = ["contributions", "describe", "description", "importances", "partial_dependence"]
+__all__ = ["borders", "contributions", "describe", "description", "importances", "partial_dependence"]

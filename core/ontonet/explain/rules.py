@@ -8,7 +8,7 @@ import numpy as np
 
 from ontonet.arrays import Flags, Floats
 from ontonet.explain.profiles import Profile
-from ontonet.explain.wording import node_name, number_text, roundest
+from ontonet.explain.wording import counted, node_name, number_text, roundest
 from ontonet.network import Node
 from ontonet.tables import Cycle, Indicator, Missing, Number
 from ontonet.tables.dates import iso_of
@@ -41,8 +41,24 @@ class Vocabulary:
         self._profiles = dict(zip(model.encoder.kinds, profiles, strict=True))
 
     def name(self, signal: int) -> str:
-        each = self.inputs.get(signal)
-        return each.name if each else node_name(self.network, signal - self.network.n_inputs)
+        if signal in self.inputs:
+            return self.inputs[signal].name
+        number = signal - self.network.n_inputs
+        is_link = number < self.network.n_links
+        return node_name(self.network, number) + (
+            f" ({self.link_text(self.network.nodes[number])})" if is_link else ""
+        )
+
+    def link_text(self, link: Node) -> str:
+        """What an enhanced input is made of."""
+        names = [
+            each.name if (each := self.inputs.get(signal)) else "a link" for signal in link.inputs.tolist()
+        ]
+        if link.function.activation.name == "pairs":
+            return " × ".join(names)
+        if len(names) == 1 and link.function.activation.name == "inner":
+            return f"{link.function.output.name} of {names[0]}"
+        return f"{link.function.activation.name} of {counted(len(names), 'input')}"
 
     def span(self, signal: int) -> tuple[float, float]:
         """Its least and greatest value in training, as far as that is known."""

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,12 +32,12 @@ NEGLIGIBLE = 0.01  # a node with less than this much of the top importance is le
 KINDS = {"rule": "rule", "near": "prototype", "far": "prototype"}  # the rest are directions
 
 
-def description(model: "Model", data: Any = None) -> dict[str, Any]:
-    """Every node and linear term in the user's names and units, the most important first.
+def description(model: "Model", data: Any = None, *, max_nodes: int | None = None) -> dict[str, Any]:
+    """The nodes and linear terms in the user's names and units, the most important first.
 
     A node's `effect` is the mean difference that it makes between the rows it covers (`share`) and the rest.
     """
-    return _description(model, known(model, data))
+    return _description(model, known(model, data), max_nodes)
 
 
 def importances(model: "Model", data: Any = None) -> dict[str, Any]:
@@ -55,17 +55,21 @@ def importances(model: "Model", data: Any = None) -> dict[str, Any]:
 
 def describe(model: "Model", data: Any = None, *, max_nodes: int | None = 10) -> str:
     """The description as text: one screen by default, or everything if `max_nodes` is None."""
-    if max_nodes is not None and max_nodes < 0:
-        raise InputError(f"max_nodes cannot be negative; it is {max_nodes}.")
     facts, few = known(model, data), None if max_nodes is None else SHOWN
-    whole = _description(model, facts)
+    whole, importance = _description(model, facts, max_nodes), _node_importances(model, facts)
+    least = 0.0 if max_nodes is None else NEGLIGIBLE * max(facts.measures.signal_importances)
+    nodes = [node for node in whole["nodes"] if node["importance"] >= least]
+    hidden = sorted(importance, reverse=True)[len(nodes) :]
+    rest = f"{counted(len(hidden), 'node')}, with {percent(sum(hidden) / (sum(importance) or 1.0))}"
     columns = [f"{c['column']} {percent(c['share'])}" for c in _columns(model, facts) if c["importance"]]
     linear = [f"{term['text']} ({term['effect_text']})" for term in whole["linear"]]
     lines = [
         *_wrapped(f"{whole['title']}."),
         *_wrapped(f"Numbers are rounded. Effects are in {whole['scale']}."),
         *_wrapped(f"Main columns: {_first(columns, few, ', ')}." if columns else ""),
-        *_node_table(whole["nodes"], _worth_showing(whole, max_nodes)),
+        *_node_table(nodes),
+        *_wrapped(f"Not shown: {rest} of the nodes' importance." if hidden and nodes else ""),
+        *_wrapped("" if nodes or not hidden else f"Not shown: {counted(len(hidden), 'minor node')}."),
         "",
         *_wrapped(f"Linear path: {_first(linear, few, '; ')}." if linear else ""),
     ]
@@ -74,13 +78,16 @@ def describe(model: "Model", data: Any = None, *, max_nodes: int | None = 10) ->
     return "\n".join([*lines, *_wrapped(f"Measured on {whole['measured_on']}.")])
 
 
-def nodes_of(model: "Model", facts: Known) -> list[dict[str, Any]]:
-    """In the network's order."""
+def nodes_of(model: "Model", facts: Known, numbers: Sequence[int] | None = None) -> list[dict[str, Any]]:
+    """The nodes with these numbers, or all in the network's order."""
     network, measures, outputs = model.network, facts.measures, units_of(model)["outputs"]
     words, deviations, nodes = Vocabulary(model, facts.profiles), np.array(measures.deviations), []
-    for number, (node, measured) in enumerate(zip(network.nodes, measures.nodes, strict=True)):
+    for number in range(len(network.nodes)) if numbers is None else numbers:
+        node, measured = network.nodes[number], measures.nodes[number]
         if rule := words.rule(node):
             text, signals = words.rule_text(rule), [condition.signal for condition in rule]
+        elif number < network.n_links:
+            text, signals = f"enhanced input: {words.link_text(node)}", node.inputs.tolist()
         else:
             text, signals = shape_text(node, measured.shape, deviations, words)
         effect = per_output(network.weights[network.n_inputs + number] * measured.contrast)
@@ -88,7 +95,7 @@ def nodes_of(model: "Model", facts: Known) -> list[dict[str, Any]]:
             {
                 "node": number + 1,
                 "function": node.function.name,
-                "kind": KINDS.get(measured.shape, "direction"),
+                "kind": "link" if number < network.n_links else KINDS.get(measured.shape, "direction"),
                 "text": text,
                 "columns": list(dict.fromkeys(words.inputs[s].column for s in signals if s in words.inputs)),
                 "share": measured.share,
@@ -101,7 +108,14 @@ def nodes_of(model: "Model", facts: Known) -> list[dict[str, Any]]:
     return nodes
 
 
-def _description(model: "Model", facts: Known) -> dict[str, Any]:
+def _node_importances(model: "Model", facts: Known) -> list[float]:
+    return facts.measures.signal_importances[model.network.n_inputs : len(model.network.weights)]
+
+
+def _description(model: "Model", facts: Known, max_nodes: int | None) -> dict[str, Any]:
+    if max_nodes is not None and max_nodes < 0:
+        raise InputError(f"max_nodes cannot be negative; it is {max_nodes}.")
+    ranked = np.argsort(np.negative(_node_importances(model, facts)), kind="stable")[:max_nodes].tolist()
     agreement = "the share of rows given the same class" if model.labels else "R² against the network"
     crisp = facts.measures.crisp
     return {
@@ -109,7 +123,7 @@ def _description(model: "Model", facts: Known) -> dict[str, Any]:
         **units_of(model),
         "measured_on": facts.measured_on,
         "bias": per_output(model.network.bias).tolist(),
-        "nodes": _ranked(nodes_of(model, facts)),
+        "nodes": nodes_of(model, facts, ranked),
         "linear": _ranked(list(_linear(model, facts))),
         "crisp": None if crisp is None else {"measure": agreement, "value": crisp},
     }
@@ -150,34 +164,23 @@ def _with_shares(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [item | {"share": item["importance"] / total} for item in _ranked(items)]
 
 
-def _worth_showing(whole: dict[str, Any], most: int | None) -> int | None:
-    if most is None:
-        return None
-    largest = max((part["importance"] for part in whole["nodes"] + whole["linear"]), default=0.0)
-    return min(most, sum(node["importance"] >= NEGLIGIBLE * largest for node in whole["nodes"]))
-
-
-def _node_table(nodes: list[dict[str, Any]], most: int | None) -> Iterator[str]:
+def _node_table(nodes: list[dict[str, Any]]) -> Iterator[str]:
     if not nodes:
         return
     rows = [("node", "rows", "agrees", "effect", "where")]
-    for node in nodes[:most]:
+    for node in nodes:
         is_rule = node["kind"] == "rule"
-        where = node["text"] if is_rule else f"{node['text']} [{node['function']}]"
+        where = node["text"] if node["kind"] in ("rule", "link") else f"{node['text']} [{node['function']}]"
         agrees = percent(node["agreement"]) if is_rule else ""
         rows.append(
             (str(node["node"]), percent(node["share"]), agrees, printable(node["effect_text"]), where)
         )
     widths = [max(len(row[i]) for row in rows) for i in range(4)]
     yield ""
-    for *cells, where in rows if len(rows) > 1 else ():
+    for *cells, where in rows:
         lead = "".join(f"{cell:>{width}}  " for cell, width in zip(cells, widths, strict=True))
         first, *rest = _wrapped(where, max(WIDTH - len(lead), WIDTH // 2))
         yield from [lead + first, *(" " * len(lead) + line for line in rest)]
-    if hidden := nodes[len(rows) - 1 :]:
-        share = sum(node["share"] for node in _with_shares(nodes)[-len(hidden) :])
-        told = f", with {percent(share)} of the nodes' importance" if len(rows) > 1 else ""
-        yield f"Not shown: {counted(len(hidden), 'node')}{told}."
 
 
 def _first(items: list[str], most: int | None, separator: str) -> str:
@@ -186,7 +189,7 @@ def _first(items: list[str], most: int | None, separator: str) -> str:
 
 
 def _wrapped(text: str, width: int = WIDTH) -> list[str]:
-    """A line never breaks within a comparison."""
-    tied = re.sub(" [<=>] ", lambda sign: sign[0].replace(" ", "\0"), printable(text))
+    """A line never breaks within a comparison, or before an effect."""
+    tied = re.sub(" [<=>] |: [-+]", lambda sign: sign[0].replace(" ", "\0"), printable(text))
     lines = textwrap.wrap(tied, width, subsequent_indent="  ", break_on_hyphens=False)
     return [line.replace("\0", " ") for line in lines]

@@ -96,6 +96,22 @@ def test_a_rule_may_read_an_earlier_node():
     assert texts == ["node 1 > 0.5", "weight > 70"]
 
 
+def test_an_enhanced_input_is_named_by_what_it_is_made_of():
+    product = node("pairs:identity", ["weight", "noise"], [[1], [1]], [0])
+    linked = model([product, node("tanh", [len(SIGNAL)], [[1]], [0])], [3, 1])
+    linked = replace(linked, network=replace(linked.network, n_links=1))
+    assert [(each["kind"], each["text"]) for each in description(linked, ROWS)["nodes"]] == [
+        ("link", "enhanced input: weight × noise"),
+        ("direction", "direction: high link 1 (weight × noise) (100%)"),
+    ]
+
+
+def test_max_nodes_keeps_the_most_important_and_counts_the_rest():
+    assert description(TWO_RULES, max_nodes=1)["nodes"] == description(TWO_RULES)["nodes"][:1]
+    lesser = importances(TWO_RULES)["nodes"][1]["share"]
+    assert f"Not shown: 1 node, with {lesser:.0%} of" in describe(TWO_RULES, max_nodes=1)
+
+
 def test_effects_name_every_class_and_favour_none():
     described = only_node(rule(("weight", ">", 70)), [-3, -3], labels=("a", "b", "c"))
     assert described["effect"] == pytest.approx([2, -1, -1], rel=0.01)

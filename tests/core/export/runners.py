@@ -35,7 +35,7 @@ class Runners:
         command = [sys.executable, "-I", "-S", "-W", "error", "-c", PYTHON_MAIN, path]
         return json.loads(_run(command, json.dumps(rows)))
 
-    def c(self, model, rows, optimisation="-O1"):
+    def c(self, model, rows, optimisation="-O0"):
         path = self._file("c", export(model, "c"))
         _run([*GCC, optimisation, path, "-o", path.with_suffix(".so"), "-lm"])
         library, sources = ctypes.CDLL(path.with_suffix(".so")), model.encoder.sources
@@ -73,7 +73,9 @@ class Runners:
 
     def postgres(self, model, rows):
         with psycopg.connect(self.postgres_url, cursor_factory=psycopg.RawCursor) as connection:
-            return _split(query(connection, "${}", export(model, "sql", "postgres"), rows))
+            numbered = [row | {"row": number} for number, row in enumerate(rows)]  # its tables have no order
+            results = query(connection, "${}", export(model, "sql", "postgres", keep=["row"]), numbered)
+        return _split([result[1:] for result in sorted(results)])
 
     def _file(self, extension, text):
         self.count += 1

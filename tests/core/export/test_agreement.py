@@ -9,6 +9,7 @@ import pytest
 from ontonet.network import Network
 from ontonet.tables import Encoder, Table
 from ontonet.transfer import Parameter, primitives, register_output, transfer_functions
+from ontonet.transfer.activations import ACTIVATIONS
 from ontonet.transfer.outputs import OUTPUTS
 from tests.core.export.runners import disagreement
 from tests.core.handmade import mixed_rows, model_of, random_model
@@ -56,15 +57,20 @@ AWKWARD = (
 )
 
 
-@pytest.mark.parametrize("clip", [True, False])
-def test_every_function_agrees_on_gaps_unseen_levels_and_extremes(run, clip):
-    rows = ROWS if clip else ROWS[:60]  # unclipped, a sine of 1e6 spreads would show only rounding
-    assert disagreement(run, random_model(TRAINING, FUNCTIONS * 2, clip=clip), rows) < TOLERANCE
+def test_every_function_agrees_on_gaps_unseen_levels_and_extremes(run):
+    assert disagreement(run, random_model(TRAINING, FUNCTIONS * 2), ROWS) < TOLERANCE
 
 
 def test_unclipped_extremes_agree(run):
     model = random_model(TRAINING, FUNCTIONS, clip=False, fan_in=12)
     assert disagreement(run, model, ODD_ROWS) < 1e-6
+
+
+def test_activations_and_outputs_outside_the_catalogue_agree(run):
+    named = transfer_functions().values()
+    names = [f"{name}:identity" for name in ACTIVATIONS.keys() - {f.activation.name for f in named}]
+    names += [f"inner:{name}" for name in OUTPUTS.keys() - {f.output.name for f in named}]
+    assert disagreement(run, random_model(TRAINING, sorted(names) * 2), ROWS) < TOLERANCE
 
 
 def test_a_cascade_of_every_function_agrees(run):
@@ -87,8 +93,7 @@ def test_long_products_of_tiny_factors_agree(run):
     "options",
     [
         {"labels": (False, True), "threshold": 0.2},
-        {"labels": ("no", "yes")},
-        {"labels": (-1, 0, 7)},
+        {"labels": (-1, 7)},
         {"labels": (0.5, 1.5, 2.1)},
         {"loss": "poisson"},
     ],

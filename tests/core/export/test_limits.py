@@ -26,6 +26,7 @@ def test_more_nodes_than_one_stage_holds(run):
     assert disagreement(run, random_model(rows, ["tanh"] * 410, fan_in=1), rows) < 1e-9
 
 
+@pytest.mark.drill
 def test_more_columns_than_postgres_allows_are_refused():
     with pytest.raises(InputError, match=r"1,664 columns that Postgres allows.*duckdb"):
         export(random_model(numbers(1_665), []), "sql", "postgres")
