@@ -10,7 +10,7 @@ ENV PATH=/opt/ontonet/bin:$PATH \
     ONTONET_HOST=0.0.0.0
 USER ontonet
 # Compile the kernels now. A container on another kind of processor compiles its own when it starts.
-RUN python -c "from ontonet.training import warm_up; warm_up()"
+RUN python -c "from ontonet_service.worker.fitter import rehearse; rehearse()"
 
 # Without ONTONET_DATABASE_URL, the SQLite database is kept here.
 WORKDIR /data

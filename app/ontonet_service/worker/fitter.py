@@ -20,7 +20,7 @@ from ontonet.evaluation.comparison import Trial, TrialResult, run_trial, summari
 from ontonet.fitting import fit_table
 from ontonet.model import Model
 from ontonet.options import TrainingOptions
-from ontonet.tables import Table
+from ontonet.tables import Table, kernels
 from ontonet.training import Monitor, warm_up
 from ontonet.training.outcome import Round
 from ontonet_service.worker.messages import Checkpoint, Failed, Order, Product, RoundEnded, Succeeded
@@ -44,6 +44,7 @@ def serve(pipe: Connection) -> None:
 def rehearse() -> None:
     """Load the kernels, and all that a job imports on its way, so that the first job is as quick as any."""
     warm_up()
+    kernels.warm_up()
     x = np.linspace(-1, 1, 60)
     table = Table.from_rows([{"x": value, "y": bool(abs(value) > 0.5)} for value in x.tolist()])
     fit_table(table, "y", TrainingOptions(effort="fast", random_state=0)).to_json()
