@@ -128,6 +128,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """What each node and each column adds to each row's prediction."""
         return self._fitted().explain(X, **options)
 
+    def plot_growth(self, **options: Any) -> Any:
+        """The losses against the number of nodes, on matplotlib axes."""
+        return self._fitted().plot_growth(**options)
+
+    def plot_borders(self, x: str | None = None, y: str | None = None, **options: Any) -> Any:
+        """The predictions over two columns, on matplotlib axes. `display.plots` describes the options."""
+        return self._fitted().plot_borders(x, y, **options)
+
     @property
     def n_nodes_(self) -> int:
         return self._fitted().n_nodes_
@@ -149,6 +157,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
+
+    def _html_repr(self) -> str:
+        """What a notebook shows: scikit-learn's diagram until there is a model to sum up."""
+        return self.model_._repr_html_() if "model_" in vars(self) else str(super()._html_repr())
 
     def _options(self) -> dict[str, Any]:
         options = {field.name: getattr(self, field.name) for field in fields(self)}

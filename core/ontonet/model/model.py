@@ -164,6 +164,18 @@ class Model:
 
         return contributions(self, data, **options)
 
+    def plot_growth(self, **options: Any) -> Any:
+        """The losses against the number of nodes, on matplotlib axes."""
+        from ontonet.display.plots import plot_growth
+
+        return plot_growth(self, **options)
+
+    def plot_borders(self, x: str | None = None, y: str | None = None, **options: Any) -> Any:
+        """The predictions over two columns, on matplotlib axes. `display.plots` describes the options."""
+        from ontonet.display.plots import plot_borders
+
+        return plot_borders(self, x, y, **options)
+
     def summary(self) -> dict[str, Any]:
         """What there is to know about the model, as JSON data."""
         return {
@@ -199,6 +211,11 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model of {self.target!r}: {self.n_nodes_} nodes, {self.n_parameters_} parameters>"
+
+    def _repr_html_(self) -> str:
+        from ontonet.display.notebook import summary_html
+
+        return summary_html(self)
 
     def _scores(self, data: Any) -> tuple[Floats, list[str]]:
         if type(data) is list and (not data or isinstance(data[0], dict)):
