@@ -11,6 +11,7 @@ from ontonet_service.access.guard import Guard, prepare_keys
 from ontonet_service.database import Database
 from ontonet_service.datasets import routes as datasets
 from ontonet_service.functions import routes as functions
+from ontonet_service.functions import surfaces
 from ontonet_service.http.body_limits import BodyLimits
 from ontonet_service.http.openapi import PROBLEM_RESPONSES, complete_openapi
 from ontonet_service.http.problems import answer_with_problems
@@ -28,11 +29,25 @@ from ontonet_service.monitoring.requests import RequestMonitor
 from ontonet_service.names import routes as names
 from ontonet_service.service import Service
 from ontonet_service.settings import Settings
+from ontonet_service.web import model_routes
+from ontonet_service.web.routes import add_web_app
 from ontonet_service.worker import routes as workers
 from ontonet_service.worker.worker import Worker
 
 # In the order of the docs page, which is the order of use.
-API_FEATURES = (datasets, jobs, predicting, models, explaining, names, functions, workers, access)
+API_FEATURES = (
+    datasets,
+    jobs,
+    predicting,
+    models,
+    explaining,
+    model_routes,
+    names,
+    functions,
+    surfaces,
+    workers,
+    access,
+)
 
 INTRODUCTION = """
 To try it, send the example of **POST /api/v1/jobs**, which trains on the bundled dataset `iris`.
@@ -74,6 +89,7 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(feature.router, prefix="/api/v1")
     app.include_router(inference.router)
     app.include_router(monitoring.router)
+    add_web_app(app)
     complete_openapi(app, Rows, InferenceRequest)
     answer_with_problems(app)
 

@@ -1,0 +1,62 @@
+// A fit as it happens: its figures, loss curves, nodes and contests.
+import { contest } from "../growth/contests.js";
+import { lossChart } from "../growth/loss.js";
+import { nodeField } from "../growth/nodes.js";
+import { fill, h } from "../ui/dom.js";
+import { number } from "../ui/format.js";
+import { card, tiles } from "../ui/parts.js";
+
+/** Hidden until its `add` is given a round. */
+export function growthView() {
+  const [figures, chart, nodes, contests] = [h("div"), h("div"), nodeField(), h("ol.contests")];
+  const element = h(
+    ".chapter",
+    { hidden: true },
+    figures,
+    h(
+      ".pair",
+      card("Loss", "Growth ends when the held-out loss stops falling.", chart),
+      card("Nodes", "The network as it grows. The model keeps the best size.", nodes),
+    ),
+    card(
+      "Contests",
+      "Each round, candidates of every function compete. A bar is the loss that the best promised to remove.",
+      contests,
+    ),
+  );
+  const rounds = [];
+  let frame = null;
+
+  function draw() {
+    const { round, n_nodes, n_parameters, held_out_loss, train_loss, nodes: counts } = rounds.at(-1);
+    const loss =
+      held_out_loss == null
+        ? ["Training loss", number(train_loss, 4)]
+        : ["Held-out loss", number(held_out_loss, 4)];
+    element.hidden = false;
+    fill(
+      figures,
+      tiles(
+        ["Round", number(round)],
+        ["Hidden nodes", number(n_nodes)],
+        ["Parameters", number(n_parameters)],
+        loss,
+      ),
+    );
+    fill(chart, lossChart(rounds));
+    nodes.show(counts);
+  }
+
+  element.add = (round) => {
+    // A fit that is taken over by another worker may repeat rounds.
+    while (rounds.at(-1)?.round >= round.round) {
+      rounds.pop();
+      contests.firstChild.remove();
+    }
+    rounds.push(round);
+    contests.prepend(contest(round));
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(draw);
+  };
+  return element;
+}

@@ -1,0 +1,139 @@
+// The network from left to right: columns, layers of hidden nodes, outputs. A large one shows its main parts.
+import { composition } from "../growth/nodes.js";
+import { fill, h, svg } from "../ui/dom.js";
+import { functionColour, functionName } from "../ui/families.js";
+import { count, shortened } from "../ui/format.js";
+import { card } from "../ui/parts.js";
+import { scroller } from "../ui/table.js";
+import { byImportance } from "./columns.js";
+
+const MOST = { columns: 14, nodes: 14, outputs: 12 };
+const [WIDTH, LEFT, RIGHT, ROW] = [1040, 210, 860, 34];
+const HINT = "Point at a node, or reach it with Tab, to read it.";
+
+export function diagramCard(model) {
+  const { columns, hidden, outputs, links, height } = layOut(model);
+  const caption = h("p.caption", { "aria-live": "polite" }, HINT);
+  const paths = links.map((link) => [link, wire(link)]);
+
+  function highlight(node) {
+    for (const [{ from, to }, path] of paths)
+      path.classList.toggle("dim", Boolean(node) && from !== node && to !== node);
+    fill(caption, node ? [node.function ? functionName(node.function, " · ") : "", node.text] : HINT);
+  }
+
+  const circle = (node) => {
+    const [show, hide] = [() => highlight(node), () => highlight(null)];
+    const events = { onpointerenter: show, onpointerleave: hide, onfocus: show, onblur: hide };
+    const label = node.node ? `Node ${node.node}: ${node.text}` : node.text;
+    return svg(
+      "g.node",
+      {
+        ...events,
+        tabindex: 0,
+        role: "img",
+        "aria-label": label,
+        transform: `translate(${node.x} ${node.y})`,
+      },
+      svg("circle", { r: 13, style: { fill: node.colour } }),
+      svg("text.middle", { y: 4, class: node.node > 999 ? "tiny" : null }, node.node ?? "Σ"),
+    );
+  };
+  const end =
+    (side, anchor) =>
+    ({ name, x, y }) => [
+      svg("circle.end-point", { cx: x, cy: y, r: 4 }),
+      svg(`text.${anchor}`, { x: x + 12 * side, y: y + 4 }, shortened(name, 25), svg("title", name)),
+    ];
+  const picture = svg(
+    "svg.diagram",
+    { viewBox: `0 0 ${WIDTH} ${height}` },
+    paths.map(([, path]) => path),
+    columns.map(end(-1, "end")),
+    outputs.map(end(1, "start")),
+    hidden.map(circle),
+  );
+  const legend = h(".legend", composition(model.nodes));
+  return card(
+    "Network",
+    note(model, columns, outputs),
+    legend,
+    scroller("Diagram of the network", picture),
+    caption,
+  );
+}
+
+function note({ n_described, columns, description }, shownColumns, shownOutputs) {
+  const parts = [
+    n_described > MOST.nodes && `the ${MOST.nodes} most important of ${count(n_described, "node")}`,
+    columns.length > shownColumns.length && `${shownColumns.length} of ${count(columns.length, "column")}`,
+    description.outputs.length > shownOutputs.length &&
+      `${shownOutputs.length} of ${description.outputs.length} classes`,
+  ].filter(Boolean);
+  const key =
+    "Each node is joined to its main columns. A thicker line to an output is a larger effect; a dashed one lowers it.";
+  return parts.length ? `${key} Shown: ${parts.join(", ")}.` : key;
+}
+
+function layOut(model) {
+  const { nodes, linear, outputs: outputNames } = model.description;
+  const hidden = nodes
+    .slice(0, MOST.nodes)
+    .map((node) => ({ ...node, colour: functionColour(node.function) }));
+  const read = new Set([
+    ...hidden.flatMap((node) => node.columns),
+    ...byImportance(model).map((c) => c.name),
+  ]);
+  const shown = new Set([...read].slice(0, MOST.columns));
+  const columns = model.columns.filter(({ name }) => shown.has(name)).map(({ name }) => ({ name, x: LEFT }));
+  const outputs = outputNames.slice(0, MOST.outputs).map((name) => ({ name, x: RIGHT }));
+  placeInLayers(hidden);
+  // Nodes stand level with their columns, so that fewer lines cross.
+  const level = (node) =>
+    node.columns.reduce((sum, name) => sum + columns.findIndex((c) => c.name === name), 0) /
+    (node.columns.length || 1);
+  hidden.sort((a, b) => level(a) - level(b));
+  if (linear.length) {
+    const text = "The linear path: the columns, weighted and added straight to the outputs.";
+    hidden.push({
+      text,
+      colour: "var(--pair)",
+      columns: linear.map((term) => term.column),
+      x: (LEFT + RIGHT) / 2,
+    });
+  }
+  const height = ROW * Math.max(columns.length, hidden.length, outputs.length, 4);
+  for (const layer of [columns, hidden, outputs]) {
+    const gap = Math.min(height / layer.length, 2 * ROW);
+    layer.forEach((item, i) => (item.y = height / 2 + gap * (i - (layer.length - 1) / 2)));
+  }
+  const largest = Math.max(...hidden.flatMap((node) => node.effect ?? []).map(Math.abs)) || 1;
+  const links = hidden.flatMap((node) => [
+    ...columns.filter(({ name }) => node.columns.includes(name)).map((from) => ({ from, to: node, node })),
+    ...hidden.filter((other) => node.reads?.includes(other.node)).map((from) => ({ from, to: node, node })),
+    ...outputs.map((to, i) => ({ from: node, to, node, effect: node.effect && node.effect[i] / largest })),
+  ]);
+  return { columns, hidden, outputs, links, height };
+}
+
+// A node stands to the right of every node that it reads.
+function placeInLayers(nodes) {
+  const depths = new Map();
+  for (const { node, reads } of nodes.toSorted((a, b) => a.node - b.node)) {
+    depths.set(node, 1 + Math.max(0, ...reads.map((earlier) => depths.get(earlier) ?? 0)));
+  }
+  const step = (RIGHT - LEFT) / (Math.max(...depths.values()) + 1);
+  for (const node of nodes) node.x = LEFT + step * depths.get(node.node);
+}
+
+function wire({ from, to, node, effect }) {
+  const middle = (from.x + to.x) / 2;
+  const size = Math.abs(effect ?? 0);
+  return svg("path.wire", {
+    d: `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`,
+    stroke: node.colour,
+    "stroke-width": 1 + 4 * size,
+    "stroke-opacity": effect == null ? (node.function ? 0.5 : 0.25) : 0.12 + 0.7 * Math.sqrt(size),
+    "stroke-dasharray": effect < 0 ? "6 4" : null,
+  });
+}
