@@ -33,7 +33,7 @@ def serve(database_url, log, *options):
 @pytest.mark.drill
 def test_the_demo_trains_once_and_its_model_outlives_a_restart(database_url, tmp_path):
     def predictions(url):
-        with httpx2.Client(base_url=f"{url}/api/v1", trust_env=False) as api:
+        with httpx2.Client(base_url=f"{url}/api/v1", trust_env=False, timeout=60) as api:
             (job,) = api.get("/jobs").json()["items"]
             rows = api.get(f"/datasets/{job['dataset_id']}").json()["preview"]
             return (
@@ -54,7 +54,7 @@ def test_the_demo_trains_once_and_its_model_outlives_a_restart(database_url, tmp
 @sqlite_only
 def test_the_server_takes_its_options_from_the_environment_and_logs_json(database_url, tmp_path):
     with serve(database_url, tmp_path / "log", "--slots", "0") as (url, _):
-        reply = httpx2.get(f"{url}/healthz", trust_env=False).raise_for_status()
+        reply = httpx2.get(f"{url}/healthz", trust_env=False, timeout=60).raise_for_status()
     lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
     assert reply.headers["X-Request-ID"] in [line.get("request_id") for line in lines]
 

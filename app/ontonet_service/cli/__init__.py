@@ -1,5 +1,6 @@
 """The `ontonet` command."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -10,13 +11,16 @@ import typer
 from ontonet.errors import InputError
 from ontonet_service.cli.commands import command_line
 from ontonet_service.cli.exits import BROKEN_PIPE, FAILED, INTERRUPTED
+from ontonet_service.cli.progress import is_working
 from ontonet_service.cli.terminal import say
 from ontonet_service.errors import Refusal
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack a name's letters, or the bars
     status = run(sys.argv[1:])
-    if status in (INTERRUPTED, BROKEN_PIPE):
+    if status == BROKEN_PIPE or is_working():
         os._exit(status)  # an orderly exit would wait for a fit's thread, or flush into the closed pipe
     sys.exit(status)
 

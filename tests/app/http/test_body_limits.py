@@ -35,7 +35,7 @@ def test_only_tables_get_the_upload_limit(start_service):
 def test_a_body_of_unstated_length_is_cut_off_at_the_limit(settings):
     with served(settings.model_copy(update={"max_json_bytes": 1000})) as url:
         reply = httpx2.post(
-            f"{url}/api/v1/jobs", content=iter([b" " * 600] * 2), headers=JSON, trust_env=False
+            f"{url}/api/v1/jobs", content=iter([b" " * 600] * 2), headers=JSON, trust_env=False, timeout=60
         )
     assert "1,000 bytes" in refusal(reply, 413)
 

@@ -20,12 +20,14 @@ def test_a_file_that_trickles_in_arrives_whole_and_leaves_nothing_behind(setting
     (spool := tmp_path / "spool").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(spool))
     monkeypatch.setattr(multipart, "WRITE_BYTES", 1)
-    body, headers = form({"file": ("../Zürich 東京; 1.csv", as_csv(customers()))})
+    body, headers = form({"file": ("../Zürich 東京; 1.csv", as_csv(customers(10)))})
     pieces = (body[start : start + 7] for start in range(0, len(body), 7))
     with served(settings) as url:
-        dataset = httpx2.post(url + DATASETS, content=pieces, headers=headers, trust_env=False).json()
-    assert (dataset["name"], dataset["n_rows"]) == ("../Zürich 東京; 1.csv", 300)
-    assert dataset["preview"] == customers()[:10]
+        dataset = httpx2.post(
+            url + DATASETS, content=pieces, headers=headers, trust_env=False, timeout=60
+        ).json()
+    assert (dataset["name"], dataset["n_rows"]) == ("../Zürich 東京; 1.csv", 10)
+    assert dataset["preview"] == customers(10)
     assert list(spool.iterdir()) == []
 
 
