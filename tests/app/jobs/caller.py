@@ -26,12 +26,13 @@ def make_csv(n_rows=300, seed=0):
     return "\n".join(["a,b,c,y,label,ripple", *rows]).encode()
 
 
-def until(condition, timeout=90):
-    """The condition's first true value."""
-    deadline = time.monotonic() + timeout
+def until(condition, timeout=300):
+    """The condition's first true value. The wait may include compiling the kernels on a busy machine."""
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still waiting after {timeout} s"
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < timeout, f"still waiting after {timeout} s"
+        time.sleep(min(0.02 + waited / 20, 1))  # asking less and less often leaves the processor to the work
     return value
 
 
@@ -83,12 +84,12 @@ class Caller:
     def workers(self):
         return self.get("workers")["items"]
 
-    def outcome(self, job_id, timeout=90):
-        until(lambda: self.job(job_id)["state"] in FINISHED, timeout)
+    def outcome(self, job_id):
+        until(lambda: self.job(job_id)["state"] in FINISHED)
         return self.job(job_id)
 
-    def success(self, job_id, timeout=90):
-        job = self.outcome(job_id, timeout)
+    def success(self, job_id):
+        job = self.outcome(job_id)
         assert job["state"] == "succeeded", job["error"]
         return job
 

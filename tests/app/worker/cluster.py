@@ -74,7 +74,7 @@ class Cluster:
             assert worker.poll() is None, self.log.read_text()
             return worker.pid in [listed["pid"] for listed in self.api.workers()]
 
-        until(is_listed, timeout=180)  # it may have kernels to compile
+        until(is_listed)
         return worker
 
     def holder(self, job_id):

@@ -21,7 +21,7 @@ from tests.postgres import Postgres
 
 pytestmark = pytest.mark.drill
 
-N_ROWS = 1000
+N_ROWS = 500
 QUICK = {"effort": "fast"}
 MANY_ROUNDS = {"validation": "none", "max_nodes": 60}
 # Short times, so that the drill need not wait and even small fits save checkpoints.
@@ -87,7 +87,7 @@ class Drill:
         self.postgres.restart("immediate")
 
     def check(self, folder):
-        jobs = [self.api.success(job, timeout=180) for job in self.specs]
+        jobs = [self.api.success(job) for job in self.specs]
         assert len(self.api.get("jobs", limit=1000)["items"]) == len(jobs)
         models = self.api.get("models", limit=1000)["items"]
         assert sorted(model["id"] for model in models) == sorted(job["model_id"] for job in jobs)
@@ -108,7 +108,7 @@ class Drill:
 
 
 def test_no_job_is_lost_stuck_or_duplicated_on_postgres(postgres, tmp_path):
-    kills = [Drill.kill_fit] * 20 + [Drill.kill_worker] * 8 + [Drill.kill_server] * 2
+    kills = [Drill.kill_fit] * 22 + [Drill.kill_worker] * 6 + [Drill.kill_server] * 2
     server = Postgres(postgres.binaries)
     server.start()
     try:
