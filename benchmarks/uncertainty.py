@@ -1,42 +1,21 @@
 """How often intervals cover fresh rows, and how well probabilities match what happens.
 
-python benchmarks/uncertainty.py [--data FOLDER] [--effort balanced] [--min-rows 4000]
-
-A folder has CSV files and an index.json that lists, for each, its name, file, task, target and
-categorical columns. Without one, the tables are generated.
+python -m benchmarks.uncertainty [--data FOLDER] [--effort balanced] [--min-rows 4000]
 """
 
 import argparse
-import json
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification, make_friedman1
 from sklearn.model_selection import train_test_split
 
+from benchmarks.data_sets import bundled, stored
 from ontonet import InputWarning, OntoClassifier, OntoRegressor
 
 COVERAGES = (0.5, 0.9, 0.99)
 N_BINS = 10
-Case = tuple[str, str, pd.DataFrame, np.ndarray]
-
-
-def generated() -> Iterator[Case]:
-    X, y = make_friedman1(10_000, noise=1.0, random_state=0)
-    yield "friedman", "regression", pd.DataFrame(X), y
-    yield "friedman, skewed", "regression", pd.DataFrame(X), np.exp(y / 5)
-    X, y = make_classification(10_000, n_informative=8, n_classes=3, flip_y=0.1, random_state=0)
-    yield "clusters", "classification", pd.DataFrame(X), y
-
-
-def stored(folder: Path) -> Iterator[Case]:
-    for entry in json.loads((folder / "index.json").read_text()):
-        X = pd.read_csv(folder / entry["file"], keep_default_na=False, na_values=[""])
-        y = X.pop(entry["target"]).to_numpy()
-        yield entry["name"], entry["task"], X.astype(dict.fromkeys(entry["categorical"], "category")), y
 
 
 def coverages(model: OntoRegressor, X: pd.DataFrame, y: np.ndarray) -> str:
@@ -63,7 +42,8 @@ def main() -> None:
     parser.add_argument("--min-rows", type=int, default=4_000)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", InputWarning)
-    for name, task, X, y in stored(arguments.data) if arguments.data else generated():
+    for data in stored(arguments.data) if arguments.data else bundled():
+        name, X, y, task = data.name, data.X, data.y, "regression" if data.regression else "classification"
         if len(y) <= arguments.min_rows or arguments.task not in (None, task):
             continue
         X_train, X_fresh, y_train, y_fresh = train_test_split(X, y, test_size=0.3, random_state=0)

@@ -17,6 +17,7 @@ ThresholdMetric = Literal["accuracy", "balanced_accuracy", "f1"]
 Schema = TypeVar("Schema", bound=BaseModel)
 
 MOST_NODES = 100_000
+MOST_ELM_NODES = 10_000  # it solves for all of them at once, in memory that grows with the square
 ClassWeight = Literal["balanced"] | dict[str, Annotated[float, Field(ge=1e-12, le=1e12)]]
 NodeCount = Annotated[int, Field(ge=1, le=MOST_NODES)]
 
@@ -147,14 +148,20 @@ class TrainingOptions(BaseModel):
         return self
 
     def _conflicts(self) -> Iterator[str]:
+        total = sum((self.node_counts or {}).values())
         if self.node_counts:
-            total = sum(self.node_counts.values())
             if self.strategy not in ("fixed", "elm"):
                 yield f"node_counts needs strategy 'fixed' or 'elm', not strategy {self.strategy!r}"
             if self.pool:
                 yield "node_counts and pool both choose the functions; give one of them"
             if total > (most := MOST_NODES if self.max_nodes is None else self.max_nodes):
                 yield f"node_counts adds up to {total:,} nodes, but max_nodes is {most:,}"
+        if self.strategy == "elm":
+            if self.loss not in (None, "squared"):
+                yield f"strategy 'elm' solves least squares, so it cannot fit loss {self.loss!r}"
+            for name, size in (("node_counts", total), ("max_nodes", 0 if total else self.max_nodes or 0)):
+                if size > MOST_ELM_NODES:
+                    yield f"strategy 'elm' takes up to {MOST_ELM_NODES:,} nodes, but {name} has {size:,}"
         if self.ridge is not None and self.strategy != "elm":
             yield f"ridge needs strategy 'elm', not strategy {self.strategy!r}"
         if self.quantile != 0.5 and self.loss != "quantile":

@@ -15,6 +15,8 @@ from ontonet import InputError, TrainingOptions
         ({"node_counts": {"tanh": 3}}, ["node_counts", "grow"]),
         ({"strategy": "elm", "node_counts": {"tanh": 3}, "max_nodes": 2}, ["node_counts", "max_nodes"]),
         ({"strategy": "elm", "node_counts": {"tanh": 3}, "pool": ["ramp"]}, ["node_counts", "pool"]),
+        ({"strategy": "elm", "loss": "huber"}, ["elm", "huber"]),
+        ({"strategy": "elm", "max_nodes": 20_000}, ["elm", "max_nodes"]),
         ({"ridge": 0.0}, ["ridge", "grow"]),
         ({"quantile": 0.9}, ["quantile", "loss"]),
         ({"task": "classification", "loss": "huber"}, ["huber", "classification"]),

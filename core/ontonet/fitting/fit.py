@@ -17,9 +17,11 @@ from ontonet.model import Model
 from ontonet.model.deferred import Deferred
 from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, Table
-from ontonet.training import Fold, Monitor, Problem, fold_plan
+from ontonet.training import Fold, Monitor, Outcome, Problem, fold_plan
 
 N_DESCRIBED_ROWS = 2_000  # enough to say what share of rows a node covers, to about one point
+N_SCORED_ROWS = 10_000  # when none are held out; scoring all could outlast the time limit
+_LINEAR = TrainingOptions(max_nodes=0, random_state=0)
 SEEN_BEFORE = (
     "The starting model may have been trained on some of the held-out rows; if so, the scores are too good."
 )
@@ -55,8 +57,11 @@ def fit_table(
         final_rows=None if validation_table is None else np.arange(n_rows),
         started=started,
     )
+    if not len(outcome.held_rows):
+        outcome = _on_training_rows(outcome, problem, options)
     if not folds:
-        outcome = _on_training_rows(outcome, problem)
+        n_scored = len(outcome.held_rows)
+        method = f"Scored on {n_scored:,} training rows, as none were held out; new rows may do far worse."
     evidence = Evidence(
         outcome,
         truth,
@@ -64,7 +69,7 @@ def fit_table(
         options,
         method,
         remarks=weighting_of(truth) + "".join(f" {caveat}" for caveat in caveats),
-        sample=table.select(encoder.kinds).take(_sample(prepared.target.rows)),
+        sample=table.select(encoder.kinds).take(_sample(prepared.target.rows, N_DESCRIBED_ROWS)),
         test=TestRows.of(table, encoder, prepared.test) if prepared.test else None,
         start=start,
     )
@@ -110,12 +115,9 @@ def _problem(
 
 
 def _folds(prepared: Preparation, n_rows: int) -> tuple[list[Fold], str]:
-    """The folds, and the words that say how scores come from them."""
+    """The folds and, if there are any, the words that say how scores come from them."""
     if prepared.options.validation == "none":
-        return (
-            [],
-            f"Scored on the {n_rows:,} training rows, as none were held out; new rows may do far worse.",
-        )
+        return [], ""
     n_training, scheme = len(prepared.target), prepared.scheme
     if prepared.validation:
         folds = [Fold(np.arange(n_training), np.arange(n_training, n_rows))]
@@ -141,22 +143,21 @@ def _leaks(table: Table, encoder: Encoder, target: Target, problem: Problem, fol
     return notes
 
 
-def _sample(rows: Integers) -> Integers:
-    if len(rows) <= N_DESCRIBED_ROWS:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, N_DESCRIBED_ROWS, replace=False))
+def _sample(rows: Integers, most: int) -> Integers:
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def _on_training_rows(outcome: training.Outcome, problem: Problem) -> training.Outcome:
-    """With no rows held out, the training rows stand in for them."""
-    path = [
-        replace(stage, held_scores=stage.network().scores(problem.values, problem.codes))
-        for stage in outcome.path
-    ]
+def _on_training_rows(outcome: Outcome, problem: Problem, options: TrainingOptions) -> Outcome:
+    """With no rows held out, training rows stand in for them."""
+    rows = _sample(np.arange(len(problem.target)), N_SCORED_ROWS)
+    values, codes = problem.values[:, rows], problem.codes[:, rows]
+    weights = None if problem.weights is None else problem.weights[rows] / problem.weights[rows].mean()
+    scored = replace(problem, values=values, codes=codes, target=problem.target[rows], weights=weights)
+    linear = training.train(scored, [], _LINEAR.model_copy(update={"quantile": options.quantile})).network
     return replace(
         outcome,
-        held_rows=np.arange(len(problem.target)),
-        held_scores=outcome.network.scores(problem.values, problem.codes),
-        linear_scores=path[0].held_scores,
-        path=path,
+        held_rows=rows,
+        held_scores=outcome.network.scores(values, codes),
+        linear_scores=linear.scores(values, codes),
+        path=[replace(stage, held_scores=stage.network().scores(values, codes)) for stage in outcome.path],
     )

@@ -34,6 +34,9 @@ def refuse_start(start: Model, options: TrainingOptions, task: Task, inputs: Col
         raise InputError(
             f"strategy {options.strategy!r} builds a whole network, so it takes no starting model"
         )
+    for name in ("functional_links", "renormalise"):
+        if getattr(options, name) and getattr(options, name) != start.options.get(name):
+            raise InputError(f"{name} changes the inputs, which the starting model has settled")
     if absent := sorted(start.encoder.kinds.keys() - set(inputs)):
         raise InputError(f"the starting model needs columns that are absent or left out: {listed(absent)}")
     for name, size in (("max_nodes", start.n_nodes_), ("max_parameters", start.n_parameters_)):

@@ -132,13 +132,8 @@ class Evidence:
     def _baselines(self, model: Model) -> tuple[Scores, Scores]:
         scores = self.outcome.linear_scores.astype(float)
         linear = expected(self._sharpness(scores) * scores, model.link)
-        every_row = np.arange(len(self.truth))
-        constant = np.concatenate(
-            [
-                self._constant(model, train, len(held))
-                for train, held in self.folds or [Fold(every_row, every_row)]
-            ]
-        )
+        folds = self.folds or [Fold(self.outcome.held_rows, self.outcome.held_rows)]
+        constant = np.concatenate([self._constant(model, train, len(held)) for train, held in folds])
         constant_scores = scores_of(model, self._held, constant, self._decided(constant))
         if constant_scores.get("roc_auc") is not None:
             constant_scores["roc_auc"] = 0.5  # a constant ranks nothing, though each fold has its own

@@ -12,7 +12,7 @@ from ontonet.model.report import Confusion, Report, StrictLabel
 from ontonet.network import Network
 from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, level_of
-from ontonet.training.outcome import StopReason
+from ontonet.training.outcome import Round, StopReason
 from ontonet.training.problem import LossName
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class _Model(Document):
     encoder: Any
     network: Any
     options: dict[str, str | bool | int | float | list[str] | dict[str, JsonValue]]
-    history: list[dict[str, JsonValue]]
+    history: list[Round]
     stop_reason: StopReason
     warnings: list[str]
     report: Report

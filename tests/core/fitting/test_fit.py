@@ -17,7 +17,7 @@ def test_the_model_beats_its_baselines_and_its_score_holds_on_fresh_rows():
     assert "held-out" in model.metrics["method"]
 
 
-@pytest.mark.parametrize("frame", [numbers(900), classes(5_000, labels=(0, 1, 2))], ids=["folds", "one fold"])
+@pytest.mark.parametrize("frame", [numbers(900), classes(3_000, labels=(0, 1, 2))], ids=["folds", "one fold"])
 def test_the_same_seed_gives_the_same_file_on_any_number_of_threads(frame):
     assert len({fit(frame, n_jobs=n_jobs).to_json() for n_jobs in (1, 2, -1)}) == 1
 
@@ -77,10 +77,24 @@ def test_nothing_in_the_test_share_reaches_the_model():
     assert other.metrics["test"]["model"]["rmse"] > 20
 
 
-def test_without_validation_the_scores_say_that_they_are_the_training_rows():
-    model = fit(numbers(), validation="none", max_nodes=5)
+@pytest.mark.parametrize("strategy", ["grow", "elm"])
+def test_without_validation_the_scores_say_that_they_are_the_training_rows(strategy):
+    model = fit(numbers(), validation="none", max_nodes=5, strategy=strategy)
     assert "training rows" in model.metrics["method"]
     assert model.metrics["model"] == pytest.approx(model.evaluate(numbers())["metrics"]["model"], rel=1e-3)
+
+
+def test_without_validation_a_large_table_is_scored_on_a_sample():
+    model = fit(classes(12_000), validation="none", max_nodes=0)
+    assert "10,000 training rows" in model.metrics["method"]
+    assert np.sum(model.report.confusion["counts"]) == 10_000
+
+
+def test_the_linear_baseline_is_linear_whatever_the_network_starts_from():
+    start, least = fit(numbers()), fit(numbers(), validation="none", max_nodes=0).metrics["model"]["rmse"]
+    for options in ({"start": start}, {"linear_path": False}):
+        model = fit(numbers(), validation="none", effort="fast", max_nodes=start.n_nodes_ + 2, **options)
+        assert model.metrics["linear_baseline"]["rmse"] == pytest.approx(least, rel=0.01)
 
 
 def test_weights_decide_both_the_fit_and_the_scores():
@@ -195,6 +209,7 @@ class TestGrowingFurther:
             (numbers(), {"task": "classification"}, "classification.*regression"),
             (numbers(), {"loss": "poisson"}, "poisson.*squared"),
             (numbers(), {"strategy": "elm"}, "elm.*starting model"),
+            (numbers(), {"functional_links": True}, "functional_links.*starting model"),
             (numbers(), {"max_nodes": 0}, "max_nodes.*starting model"),
             (numbers().drop(columns="b"), {}, "starting model.*'b'"),
         ],

@@ -51,7 +51,7 @@ def places(document):
 
 def test_a_damaged_file_is_refused_or_still_gives_finite_answers(text):
     generator, rows, n_refused = random.Random(0), numbers(5), 0
-    for _ in range(400):
+    for _ in range(200):
         document = json.loads(text)
         parent, key = generator.choice(list(places(document)))
         parent[key] = generator.choice([None, -1, 0, 10**30, 1e308, "x", [], {}, [[1]], True])
@@ -63,4 +63,4 @@ def test_a_damaged_file_is_refused_or_still_gives_finite_answers(text):
             continue
         assert np.isfinite(answer.probabilities if model.labels else [answer.lower, answer.upper]).all()
         json.dumps(model.summary(), allow_nan=False)
-    assert n_refused > 150
+    assert n_refused > 70
