@@ -5,7 +5,6 @@ import json
 
 import httpx2
 import numpy as np
-import pytest
 
 from ontonet.network import Network
 from tests.app.samples import as_csv, customers, fitted, refusal, send_file, sqlite_only, stored_model
@@ -62,11 +61,12 @@ def test_a_json_reply_keeps_columns_too(client):
 
 
 @sqlite_only
-def test_intervals_cover_about_the_share_asked_for(client):
-    url, rows = address(client, "spend"), customers(1000, seed=1)
+def test_intervals_are_the_librarys_for_the_coverage_asked(client):
+    url, rows = address(client, "spend"), customers(100, seed=1)
     reply = client.post(url, json={"rows": rows}, params={"coverage": 0.8}).json()
-    actual = np.array([row["spend"] for row in rows])
-    assert np.mean((reply["lower"] <= actual) & (actual <= reply["upper"])) == pytest.approx(0.8, abs=0.08)
+    np.testing.assert_allclose(
+        np.c_[reply["lower"], reply["upper"]], fitted("spend").predict_interval(rows, 0.8)
+    )
     table = records(client.post(url, json={"rows": rows[:1]}, params={"coverage": 0.8}, headers=CSV))
     assert list(table[0]) == ["prediction", "lower", "upper"]
 
