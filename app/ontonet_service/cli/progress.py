@@ -1,15 +1,16 @@
 """Progress on standard error: a bar under the lines on a terminal, and plain lines in a pipe."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, Self, TypeVar
 
 from ontonet.display.wording import round_line
 from ontonet_service.cli.terminal import safe, say
 
 QUIET_SECONDS = 10.0  # in a pipe, a line says after this long that the work goes on
+THREAD = "command"
 
 Result = TypeVar("Result")
 
@@ -46,11 +47,13 @@ class Progress:
 
     def run(self, work: Callable[[], Result]) -> Result:
         """Works on another thread, since Ctrl-C would wait for a kernel or get lost in the compiler."""
-        pool = ThreadPoolExecutor(1)
+        from concurrent.futures import ThreadPoolExecutor, wait
+
+        pool = ThreadPoolExecutor(1, THREAD)
         result = pool.submit(work)
-        pool.shutdown(wait=False)
         while wait([result], QUIET_SECONDS / 20).not_done:
             self.tick()
+        pool.shutdown()
         return result.result()
 
 
@@ -92,6 +95,11 @@ class Bar(Progress):
 
     def tick(self) -> None:
         """The bar moves by itself."""
+
+
+def is_working() -> bool:
+    """Whether work that `run` began was left behind by an interruption."""
+    return any(thread.name.startswith(THREAD) for thread in threading.enumerate())
 
 
 def open_progress() -> Progress:

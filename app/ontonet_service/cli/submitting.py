@@ -13,7 +13,7 @@ from ontonet_service.cli.files import TABLE_HELP, AsJson, source
 from ontonet_service.cli.jobs import Url, connected, follow_to_end
 from ontonet_service.cli.progress import open_progress
 from ontonet_service.cli.saving import ModelOut, Outputs, Report, Target
-from ontonet_service.cli.terminal import say, show, show_json
+from ontonet_service.cli.terminal import say, show, show_json, warn
 from ontonet_service.client import Client, Refused
 
 
@@ -76,4 +76,7 @@ def submit(
 def _upload(client: Client, file: Path, reading: ReadOptions) -> str:
     with open_progress() as progress:
         progress.stage(f"Uploading {file}")
-        return progress.run(lambda: client.upload(source(file), **reading.model_dump(exclude_unset=True))).id
+        dataset = progress.run(lambda: client.upload(source(file), **reading.model_dump(exclude_unset=True)))
+    left_out = {column.note for column in dataset.columns}  # the job says which columns it leaves out
+    warn(note for note in dataset.warnings if note not in left_out)
+    return dataset.id

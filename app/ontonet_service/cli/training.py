@@ -44,10 +44,9 @@ def train(
     outputs = Outputs.checked(out, report, inputs=[file, validation_file])
 
     def work(progress: Progress) -> Model:
-        progress.stage(f"Reading {file}")
-        table = read(file, reading)
+        table = _read(progress, file, reading)
         given: dict[str, Any] = {
-            "validation_table": read(validation_file, reading) if validation_file else None,
+            "validation_table": _read(progress, validation_file, reading) if validation_file else None,
             "start": load(start) if start else None,
         }
         task = check(table, target, options, **given)
@@ -77,8 +76,7 @@ def compare(
     outputs = Outputs.checked(out, report, inputs=[file])
 
     def work(progress: Progress) -> tuple[Leaderboard, Model | None]:
-        progress.stage(f"Reading {file}")
-        table = read(file, reading)
+        table = _read(progress, file, reading)
         trials = plan(table, target, options, comparison)
         with _kernels(progress):
             board = _rank(progress, table, target, trials)
@@ -104,6 +102,14 @@ class _Rounds(Monitor):
 
     def on_round(self, round: Round) -> None:
         self._progress.round(round)
+
+
+def _read(progress: Progress, file: Path, reading: ReadOptions) -> Table:
+    progress.stage(f"Reading {file}")
+    table = read(file, reading)
+    for note in table.notes:
+        progress.line(f"warning: {note}")
+    return table
 
 
 def _fit(progress: Progress, table: Table, target: str, options: TrainingOptions, **given: Any) -> Model:

@@ -6,6 +6,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
@@ -27,6 +28,7 @@ from ontonet_service.client.replies import (
     Predictions,
     Reply,
     State,
+    StateChange,
     StoredModel,
 )
 from ontonet_service.client.sending import given, table_request
@@ -107,9 +109,11 @@ class Client:
 
     def events(self, job: JobLike) -> Iterator[Event]:
         """The job's events from its first to its last, each once, across broken connections."""
-        for event in self._connection.events(_path("jobs", job, "events")):
-            if kind := EVENTS.get(event.event):
-                yield kind.model_validate_json(event.data)
+        with closing(self._connection.events(_path("jobs", job, "events"))) as stream:
+            for event in (EVENTS[e.event].model_validate_json(e.data) for e in stream if e.event in EVENTS):
+                yield event
+                if isinstance(event, StateChange) and event.state not in UNFINISHED:
+                    return
 
     def wait(self, job: JobLike, timeout: float | None = None) -> Job:
         """The job once it has succeeded. Raises JobFailed or WaitTimeout."""

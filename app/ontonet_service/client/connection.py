@@ -3,7 +3,7 @@
 import math
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 import httpx2
@@ -59,7 +59,7 @@ class Connection:
                 if not ((repeatable or _had_no_effect(fault)) and outage.sit_out(fault)):
                     raise self._error(fault) from None
 
-    def events(self, path: str) -> Iterator[httpx2.ServerSentEvent]:
+    def events(self, path: str) -> Generator[httpx2.ServerSentEvent, None, None]:
         """Each event once and in order, until the server says that there will be no more."""
         last_id, outage = "0", None
         while True:

@@ -1,0 +1,105 @@
+"""How quickly the command line starts, and what it adds to a large prediction.
+
+python -m benchmarks.command_line [--repeats 9]
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from ontonet import Model, OntoClassifier, OntoRegressor, load
+from ontonet.tables.reading import read_table
+from ontonet_service.cli import run
+
+N_COLUMNS = 12
+FEW_ROWS, TRAINING_ROWS, MANY_ROWS = 100, 2_000, 100_000
+SCRIPT = "import sys, ontonet, pandas; ontonet.load(sys.argv[1]).predict(pandas.read_csv(sys.argv[2]))"
+
+
+def side_by_side(title: str, target: str, repeats: int, *pair: Callable[[], object]) -> None:
+    """The two take turns, after one untimed turn each."""
+    seconds: list[list[float]] = [[], []]
+    for _ in range(repeats + 1):
+        for work, times in zip(pair, seconds, strict=True):
+            start = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - start)
+    ours, theirs = (1000 * median(times[1:]) for times in seconds)
+    print(f"{title:<58} {ours:6.0f} ms {theirs:6.0f} ms   ratio {ours / theirs:.2f} ({target})", flush=True)
+
+
+def python(*arguments: str) -> Callable[[], object]:
+    return partial(subprocess.run, [sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+def in_this_process(*arguments: str) -> None:
+    if run(arguments):
+        sys.exit(1)
+
+
+def with_our_reader(model: Model, path: str) -> None:
+    model.predict(read_table(path, expected=model.encoder.kinds))
+
+
+def with_pandas(model: Model, path: str) -> None:
+    model.predict(pd.read_csv(path))
+
+
+def write_files(folder: Path) -> None:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.uniform(-2, 2, (MANY_ROWS, N_COLUMNS)).round(4)).add_prefix("x")
+    frame["shop"] = random.choice(["north", "south", "web"], MANY_ROWS)
+    frame.to_csv(folder / "many.csv", index=False)
+    frame[:FEW_ROWS].to_csv(folder / "few.csv", index=False)
+    rows = frame[:TRAINING_ROWS]
+    y = np.sin(2 * rows.x0) + rows.x1 * rows.x2 + (rows.shop == "web") + random.normal(0, 0.2, len(rows))
+    OntoRegressor(random_state=0).fit(rows, y).save(folder / "regressor.json")
+    OntoClassifier(random_state=0).fit(rows, np.where(y > 0, "yes", "no")).save(folder / "classifier.json")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=9)
+    repeats = parser.parse_args().repeats
+    ontonet = partial(python, "-m", "ontonet_service")
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder))
+        few, many, out = (f"{folder}/{name}.csv" for name in ("few", "many", "out"))
+        side_by_side(
+            "--help, against importing typer",
+            "at most 3",
+            repeats,
+            ontonet("--help"),
+            python("-c", "import typer"),
+        )
+        side_by_side(
+            f"predict {FEW_ROWS} rows, against importing lightgbm and pandas",
+            "under 1",
+            repeats,
+            ontonet("predict", f"{folder}/classifier.json", few),
+            python("-c", "import lightgbm, pandas"),
+        )
+        for kind in ("regressor", "classifier"):
+            model = load(path := f"{folder}/{kind}.json")
+            command = partial(in_this_process, "predict", path, many, "--out", out)
+            for name, reference in (("read_table", with_our_reader), ("pandas", with_pandas)):
+                title = f"{MANY_ROWS:,} rows, {kind} of {model.n_nodes_} nodes, against {name}"
+                side_by_side(title, "at most 2", repeats, command, partial(reference, model, many))
+            script = python("-c", SCRIPT, path, many)
+            title = "  the same, each in a new process, with start-up"
+            side_by_side(
+                title, "no target", min(repeats, 3), ontonet("predict", path, many, "-o", out), script
+            )
+
+
+if __name__ == "__main__":
+    main()
