@@ -51,10 +51,12 @@ def data_sets(folder, only):
 
 
 def microseconds(score_all_rows):
+    """Of CPU time for one row. Everything timed runs on this thread."""
+
     def once():
-        start = time.perf_counter()
+        start = time.thread_time()
         score_all_rows()
-        return time.perf_counter() - start
+        return time.thread_time() - start
 
     return min(once() for _ in range(REPEATS)) / N_ROWS * 1e6
 

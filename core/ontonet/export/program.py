@@ -15,6 +15,7 @@ Section: TypeAlias = Literal["columns", "inputs", "nodes", "scores", "answer"]
 StandIns: TypeAlias = Mapping[str, Callable[[Expression], Expression]]
 
 LONGEST_NAME = 40  # with its suffixes, within the 63 characters of Postgres and C99
+NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")  # a level that may be written with more zeros
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ TOLERANCE = 1e-9  # the promise is 1e-6 of the output's scale; one node of 43 mu
 FUNCTIONS = list(transfer_functions())
 TRAINING = mixed_rows()
 EXTREMES = (1e308, -1e308, math.inf, -math.inf, 1e30, -1e12, 1e-170, 5e-324, 0.0, math.nan)
+ZONED = ("2021-06-01T23:30:00+05:30", "2021-06-01 01:00:00Z", "2021-06-01T01:00:00-08:00")
 ODD_ROWS = [
     dict.fromkeys(TRAINING[0]),
     *(TRAINING[1] | {name: value} for name in ("age", "income", "balance") for value in EXTREMES),
@@ -29,7 +30,7 @@ ODD_ROWS = [
     *(TRAINING[4] | {"town": text} for text in ("nowhere", "", "town 1 ", "town 10.0")),
     *(
         TRAINING[5] | {"joined": text}
-        for text in ("1901-02-03", "2999-12-31 23:59:59", "2021-06-01T12:00:00.5")
+        for text in ("1901-02-03", "2999-12-31 23:59:59", "2021-06-01T12:00:00.5", "", *ZONED)
     ),
 ]
 ROWS = mixed_rows(60, seed=1) + ODD_ROWS

@@ -16,7 +16,7 @@ from scipy import special
 from ontonet.errors import InputError
 from ontonet.export import FORMATS, export, stand_ins
 from ontonet.transfer import transfer_functions
-from tests.core.export.runners import query
+from tests.core.export.runners import Runners, query
 from tests.core.export.test_agreement import AWKWARD
 from tests.core.handmade import mixed_rows, random_model
 
@@ -72,6 +72,15 @@ def test_sql_carries_the_columns_to_keep(sqlite):
     results = query(sqlite, "?", export(MODEL, "sql", keep=["row's id", "age"]), rows)
     assert [result[:2] for result in results] == [(row["row's id"], row["age"]) for row in rows]
     assert [result[2] for result in results] == pytest.approx(MODEL.answer(rows).predictions)
+
+
+def test_a_kept_column_cannot_hide_the_prediction():
+    with pytest.raises(InputError, match="cannot be kept"):
+        export(MODEL, "sql", keep=["Prediction"])
+
+
+def test_onnx_takes_a_batch_of_no_rows(tmp_path):
+    assert Runners(tmp_path, None).onnx(MODEL, []) == ([], None)
 
 
 def test_sqlite_reads_an_imported_csv_whose_cells_are_all_text(sqlite):

@@ -1,6 +1,5 @@
 """An ONNX graph in float64. Like operations of all nodes run as one, on a matrix with a row for each."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, cast
@@ -10,7 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ontonet.export import stand_ins
 from ontonet.export.expression import Expression, Term
-from ontonet.export.program import Field, Program
+from ontonet.export.program import NUMERAL, Field, Program
 from ontonet.export.tracing import trace
 from ontonet.tables.cells import PADDING
 
@@ -30,7 +29,6 @@ OPERATORS = {
 }
 REDUCTIONS = {"sum": "ReduceSum", "product": "ReduceProd", "largest": "ReduceMax"}
 SPARSEST_MATRIX = 16  # weighted sums become one matrix product unless it has so many cells for each weight
-_NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
 class _Graph:
@@ -261,7 +259,7 @@ def _is_dense(sums: list[Expression]) -> bool:
 
 def _pattern(level: str, field: Field) -> str:
     """Matches every text that `level_of` gives this name, padding aside."""
-    if _NUMERAL.fullmatch(level):
+    if NUMERAL.fullmatch(level):
         return _escaped(level) + ("0*" if "." in level else r"(?:\.0+)?")
     return f"(?i:{_escaped(level)})" if field.any_case or level in ("true", "false") else _escaped(level)
 

@@ -88,6 +88,8 @@ def _query(
         source = f"the_{new[0].section}_{seen[new[0].section]}".removesuffix("_1")
         cut = len(blocks) % LONGEST_RUN == LONGEST_RUN - 1
         blocks.append(f"{source} AS {printer.cut * cut}(\n{body}\n)")
+    if any(printer.folded(name) == b"prediction" for name in keep):
+        raise InputError("A column named 'prediction' cannot be kept: the query's answer has that name.")
     chain = ",\n".join(blocks)
     results = [*zip(kept, keep, strict=True), *_results(program, printer)]
     select = ",\n".join(f"{value} AS {printer.identifier(name)}" for value, name in results)

@@ -1,6 +1,5 @@
 """How each database writes an expression, and what it must be kept from."""
 
-import re
 import sys
 from collections.abc import Sequence
 from typing import ClassVar
@@ -8,17 +7,13 @@ from typing import ClassVar
 from ontonet.errors import InputError
 from ontonet.export import stand_ins
 from ontonet.export.expression import Expression, Term
-from ontonet.export.printer import ATOM, COMPARISON, LOOSE, SUM, Printer, filled, indented, listed
-from ontonet.export.program import Field, StandIns, Step
+from ontonet.export.printer import ATOM, COMPARISON, LOOSE, SUM, Printer, filled, indented, listed, nested
+from ontonet.export.program import NUMERAL, Field, StandIns, Step
 from ontonet.tables import Label
 from ontonet.tables.cells import PADDING
-from ontonet.transfer.primitives import Value, tanh
+from ontonet.transfer.primitives import logistic
 
-_NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
-
-
-def _logistic(a: Value) -> Value:
-    return 0.5 + 0.5 * tanh(0.5 * a)
+_ZONED = "'.*:[0-9.]+ ?(Z|[-+][0-9:]+)'"  # a time that ends with its zone
 
 
 class Dialect(Printer):
@@ -27,7 +22,7 @@ class Dialect(Printer):
     fence = ""  # ends a stage, so that the planner does not copy its expressions into the next
     cut = ""  # marks a stage that is to be planned apart from the later ones
     character = "chr"
-    stand_ins: ClassVar[StandIns] = {"erf": stand_ins.erf, "logistic": _logistic}
+    stand_ins: ClassVar[StandIns] = {"erf": stand_ins.erf, "logistic": logistic.dispatch(object)}
     binding = Printer.binding | {"where": ATOM, "missing": COMPARISON}
     templates = Printer.templates | {
         "equal": "{0} = {1}",
@@ -69,7 +64,7 @@ class Dialect(Printer):
     def _level(self, text: str, field: Field) -> str:
         """`level_of`, as far as this column's levels need it."""
         cases = []
-        if numerals := [self.string(level) for level in field.codes if _NUMERAL.fullmatch(level)]:
+        if numerals := [self.string(level) for level in field.codes if NUMERAL.fullmatch(level)]:
             short = f"rtrim(rtrim({text}, '0'), '.')"
             cases.append(
                 f"WHEN {text} LIKE '%.%0'\n    AND {text} NOT LIKE '%.%.%'\n"
@@ -102,7 +97,13 @@ class Dialect(Printer):
         return f"nullif(CAST({column} AS DOUBLE PRECISION), 'NaN')"
 
     def days(self, column: str) -> str:
-        return f"CAST(extract(epoch FROM CAST({column} AS TIMESTAMP)) AS DOUBLE PRECISION) / 86400"
+        """A time without a zone is in UTC, whatever the session's zone is."""
+        text = f"nullif(CAST({column} AS TEXT), '')"
+        zoned, plain = (
+            f"extract(epoch FROM CAST({text} AS {kind}))" for kind in ("TIMESTAMPTZ", "TIMESTAMP")
+        )
+        seconds = f"CASE WHEN {text} ~ {_ZONED}\n    THEN {zoned}\n    ELSE {plain}\nEND"
+        return f"CAST({nested(seconds)} AS DOUBLE PRECISION) / 86400"
 
     def column(self, name: str) -> str:
         """Qualified, because SQLite takes an unknown bare name in double quotes for a string."""
