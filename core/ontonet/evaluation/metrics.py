@@ -83,7 +83,9 @@ def confusion_of(target: Target, decided: Integers) -> Confusion | None:
     n = len(target.labels)
     if n > MOST_CONFUSED_CLASSES:
         return None
-    counts = np.bincount(target.classes * n + decided, target.row_weights, n * n)
+    counts: Any = np.bincount(
+        target.classes * n + decided, target.row_weights, n * n
+    )  # whole unless weighted
     return Confusion(labels=list(target.labels), counts=counts.reshape(n, n).tolist())
 
 
