@@ -14,6 +14,7 @@ from ontonet.training.boxes import grid_of
 from ontonet.training.budget import Budget
 from ontonet.training.conversion import publish, reopen
 from ontonet.training.elm import Machines, search
+from ontonet.training.exact import polished
 from ontonet.training.finishing import finish
 from ontonet.training.knobs import T
 from ontonet.training.learner import Learner, Setting
@@ -115,6 +116,8 @@ class _Fit:
         self.rows = Rows(x, problem.codes, self.loss.targets(problem.target), weight, n)
         self.rng = np.random.default_rng(options.random_state)
         self.strategy = STRATEGIES[options.strategy]
+        if not folds and options.effort != "fast":
+            self.strategy = self.strategy.for_noiseless_rows()
 
         counts = node_counts(options, FIXED_NODES)
         inherited = dict.fromkeys(node.function for node in start.nodes) if start else {}
@@ -145,9 +148,8 @@ class _Fit:
             if number == 0 or lap.size <= most
         ]
         scores, baseline = published(verdict.scores), published(race.baseline)
-        return Outcome(
-            publish(final), held, scores, baseline, race.history, verdict.round, verdict.reason, path
-        )
+        network = publish(final) if self.folds else polished(final, rows, setting.budget)
+        return Outcome(network, held, scores, baseline, race.history, verdict.round, verdict.reason, path)
 
     def _race(self, monitor: Monitor, checkpoint: bytes | None) -> Race:
         parts = [
@@ -196,7 +198,7 @@ class _Fit:
         return race
 
     def _screened(self, learner: Learner, sphere: tuple[Node, ...]) -> tuple[Node, ...]:
-        """The functional links that tell more than this linear fit, on its own rows. They take half the room."""
+        """The links that tell more than this linear fit, on its own rows. They may take half the room."""
         if self.start or not self.options.functional_links or self.budget.interruption():
             return ()
         residuals, outputs = learner.residuals(), learner.draft.stored_outputs
@@ -210,7 +212,11 @@ class _Fit:
         """One for each track."""
         kinds = self.setting.kinds
         smooth = kinds[~self.pool.is_box[kinds]]
-        if self.strategy.sized or not self.setting.recipe.rivals or len(smooth) in (0, len(kinds)):
+        if (
+            self.strategy.sized
+            or not (self.folds and self.setting.recipe.rivals)
+            or len(smooth) in (0, len(kinds))
+        ):
             return [self.setting]
         first = self.setting if T.mixed else replace(self.setting, kinds=kinds[self.pool.is_box[kinds]])
         return [first, replace(self.setting, kinds=smooth)]

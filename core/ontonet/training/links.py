@@ -104,7 +104,7 @@ def screened(
 
 
 def _evidence(signal: Floats, left: Floats, least: float) -> float:
-    """χ² under even noise, or with each row's own if that is less, so that outliers do not pass for signal."""
+    """The lesser χ² under even noise and under each row's own, so that outliers do not pass for signal."""
     axis = signal / np.linalg.norm(signal)
     pull = left @ axis
     squares = np.square((left - np.outer(pull, axis)) / np.maximum(1 - axis**2, 1e-6))

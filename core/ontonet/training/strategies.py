@@ -1,12 +1,13 @@
 """The ways in which a network gets its nodes, each as what one round does. A round returns False at its end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ontonet.training.candidates import charges
 from ontonet.training.conversion import freeze
+from ontonet.training.exact import exactly
 from ontonet.training.growing import add_nodes, next_count
 from ontonet.training.learner import Learner
 from ontonet.training.pruning import remove, remove_inputs, remove_share
@@ -78,6 +79,9 @@ class Strategy:
     round: Callable[[Learner, int], bool]
     patient: bool = False  # it runs to its end, whatever the held-out loss does on the way
     sized: bool = False  # the user chose the size, so the last network is the result and is not compressed
+
+    def for_noiseless_rows(self) -> "Strategy":
+        return self if self.patient else replace(self, round=exactly(self.round, self.round is cascade))
 
 
 STRATEGIES = {

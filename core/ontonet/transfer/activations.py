@@ -219,7 +219,7 @@ _ROWS = (
         lambda x, p: (logistic(p.s * (x - p.t)),),
         product=True,
     ),
-    # The last two make enhanced inputs (§2): a product of inputs, and the coordinate that puts them on a sphere.
+    # The last two make enhanced inputs (§2): products, and the coordinate that puts inputs on a sphere.
     Activation(
         "pairs",
         "θ + Σᵢ<ⱼ wᵢxᵢ wⱼxⱼ",

@@ -1,4 +1,4 @@
-"""Output functions: what a node makes of its activation a. Equation numbers are Duch and Jankowski's (2001)."""
+"""Output functions: what a node makes of its activation a. Equations are Duch and Jankowski's (2001)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

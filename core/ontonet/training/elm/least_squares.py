@@ -1,4 +1,4 @@
-"""Weighted ridge regression with a free bias, on several sets of rows that share one pass over the signals."""
+"""Weighted ridge regression with a free bias, on sets of rows that share one pass over the signals."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Solution:
 class System:
     """The normal equations of one set of rows, with centred signals.
 
-    With a `root` [columns, rows] they are in dual form: `matrix` is rootᵀ·root, and `right` holds the targets.
+    With a `root` [columns, rows] they are in dual form: `matrix` is rootᵀ·root, and `right` the targets.
     """
 
     design: Design

@@ -1,4 +1,4 @@
-"""Machines of any size on one problem. The nodes never see the target, so all folds share their Gram matrix."""
+"""Machines of any size on one problem. Nodes never see the target, so the folds share one Gram matrix."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ import numpy as np
 
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.nodes import unpack
-from ontonet.errors import InputError
 from ontonet.network import Network, Node
 from ontonet.options import TrainingOptions
 from ontonet.training.budget import Budget
@@ -62,8 +61,6 @@ class Machines:
         budget: Budget,
         spread: Spread,
     ) -> None:
-        if problem.loss not in ("squared", "logistic", "softmax"):
-            raise InputError(f"strategy 'elm' solves least squares, so it cannot fit loss {problem.loss!r}")
         self.problem, self.folds, self.budget, self.spread = problem, folds, budget, spread
         n, rng = len(problem.target), np.random.default_rng(options.random_state)
         final = np.arange(n) if final_rows is None else final_rows

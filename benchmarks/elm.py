@@ -1,0 +1,100 @@
+"""Strategy `elm` against hpelm: the same number of sigmoid nodes and the same ridge, on one thread.
+
+python -m benchmarks.elm [--data FOLDER] [--only NAME ...] [--nodes 400 1600] [--ridge 0.01]
+
+Ours is a whole `fit`, with its encoding and held-out scores. hpelm gets scaled numbers, ready made.
+The error is the test rows' error rate, or their root mean squared error.
+"""
+
+import argparse
+import contextlib
+import io
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+from benchmarks.data_sets import DataSet, bundled, stored
+from ontonet import OntoClassifier, OntoRegressor
+
+REPEATS = 3
+
+
+def timed(fit: Callable[[int], Any], error: Callable[[Any], float]) -> tuple[float, float]:
+    """The least time, and the mean error, over a few seeds."""
+    seconds, errors = [], []
+    for seed in range(REPEATS):
+        started = time.perf_counter()
+        model = fit(seed)
+        seconds.append(time.perf_counter() - started)
+        errors.append(error(model))
+    return min(seconds), float(np.mean(errors))
+
+
+def race(data: DataSet, n_nodes: int, ridge: float) -> tuple[float, float, float, float]:
+    """Our seconds and error, then hpelm's."""
+    import hpelm
+
+    (train, test), y = data.splits()[0], data.y
+    numbers = pd.get_dummies(data.X, dtype=float)
+    numbers = StandardScaler().fit_transform(numbers.fillna(numbers.median()))
+    frame, scaled = data.X.iloc[train], numbers[train]
+    targets = ((y - y.mean()) / y.std())[train, None] if data.regression else np.eye(y.max() + 1)[y[train]]
+
+    def error(predicted: np.ndarray) -> float:
+        return (
+            np.sqrt(np.mean((predicted - y[test]) ** 2)) if data.regression else np.mean(predicted != y[test])
+        )
+
+    def ours(seed: int) -> Any:
+        kind = OntoRegressor if data.regression else OntoClassifier
+        model = kind(strategy="elm", pool=["sigmoid"], max_nodes=n_nodes, ridge=ridge, random_state=seed)
+        return model.fit(frame, y[train])
+
+    def theirs(seed: int) -> Any:
+        np.random.seed(seed)
+        with contextlib.redirect_stdout(io.StringIO()):
+            model = hpelm.ELM(scaled.shape[1], targets.shape[1], norm=ridge)
+            model.add_neurons(n_nodes, "sigm")
+            model.train(scaled, targets, "r")
+        return model
+
+    def their_error(model: Any) -> float:
+        scores = model.predict(numbers[test])
+        return error(scores[:, 0] * y.std() + y.mean() if data.regression else scores.argmax(axis=1))
+
+    return *timed(ours, lambda model: error(model.predict(data.X.iloc[test]))), *timed(theirs, their_error)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--only", nargs="+")
+    parser.add_argument("--nodes", type=int, nargs="+", default=[400, 1600])
+    parser.add_argument("--ridge", type=float, default=0.01)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print("| set | rows | nodes | ms | hpelm's | times as fast | error | hpelm's |\n" + "|---" * 8 + "|")
+    ratios = []
+    for data in stored(arguments.data) if arguments.data else bundled():
+        for n_nodes in arguments.nodes if data.name in (arguments.only or [data.name]) else ():
+            with threadpool_limits(1):
+                seconds, error, their_seconds, their_error = race(data, n_nodes, arguments.ridge)
+            ratios.append((their_seconds / seconds, (error + 1e-3) / (their_error + 1e-3)))
+            print(
+                f"| {data.name} | {len(data.y):,} | {n_nodes:,} | {1000 * seconds:.0f} | {1000 * their_seconds:.0f} "
+                f"| {ratios[-1][0]:.1f} | {error:.4g} | {their_error:.4g} |",
+                flush=True,
+            )
+    speed, error = np.exp(np.log(ratios).mean(axis=0))
+    print(f"\ngeometric means: {speed:.2f} times as fast, with {error:.3f} of the error")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from ontonet import InputError, load
+from tests.core.samples import classes, fit, numbers
+
+STRATEGIES = ["grow", "prune", "ontogenic", "cascade", "fixed", "elm"]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_strategy_regresses_and_is_saved(strategy, tmp_path):
+    model, fresh = fit(numbers(), strategy=strategy), numbers(seed=1)
+    assert np.std(model.predict(fresh) - fresh.y) < 0.45  # a plane leaves 1.2, and the noise 0.2
+    model.save(tmp_path / "model.json")
+    assert np.array_equal(load(tmp_path / "model.json").predict(fresh), model.predict(fresh))
+
+
+@pytest.mark.parametrize("labels", [("no", "yes"), ("low", "middle", "high")])
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_strategy_classifies(strategy, labels):
+    model, fresh = fit(classes(labels=labels), strategy=strategy), classes(seed=1, labels=labels)
+    assert np.mean(model.predict(fresh) == fresh.y) > 0.84  # a plane gets about 0.7
+
+
+@pytest.mark.parametrize("extras", [{}, {"functional_links": True, "renormalise": 2}, {"validation": "none"}])
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_strategy_keeps_within_its_limits(strategy, extras):
+    assert 0 < fit(numbers(150), strategy=strategy, max_nodes=2, **extras).n_nodes_ <= 2
+    three = classes(150, labels=("low", "middle", "high"))
+    assert 2 < fit(three, strategy=strategy, max_parameters=45, **extras).n_parameters_ <= 45
+
+
+@pytest.mark.parametrize("strategy", ["fixed", "elm"])
+def test_a_given_architecture_is_built_exactly(strategy):
+    def kinds(**options):
+        return sorted(
+            node.function.name for node in fit(numbers(), strategy=strategy, **options).network.nodes
+        )
+
+    assert kinds(node_counts={"tanh": 1, "gaussian": 3}) == ["gaussian"] * 3 + ["tanh"]
+    assert kinds(pool=["tanh", "gaussian"], max_nodes=4) == ["gaussian"] * 2 + ["tanh"] * 2
+
+
+def test_a_cascade_has_nodes_that_read_nodes():
+    assert len(fit(numbers(1000, noise=0.02), strategy="cascade").network.layers) > 1
+
+
+def test_pruning_starts_large_and_ends_small():
+    model = fit(numbers(), strategy="prune")
+    assert model.history[1]["n_nodes"] >= 2 * model.n_nodes_ > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "parts"),
+    [
+        ({"strategy": "elm", "loss": "huber"}, "'elm'.*'huber'"),
+        ({"strategy": "elm", "max_nodes": 20_000}, "'elm'.*max_nodes"),
+        ({"strategy": "grow", "ridge": 1.0}, "ridge.*'grow'"),
+        ({"strategy": "prune", "node_counts": {"tanh": 2}}, "node_counts.*'prune'"),
+        ({"pool": ["radius:step"]}, "'radius'.*'step'"),
+        ({"renormalise": 2, "max_parameters": 5}, "renormalise.*max_parameters"),
+    ],
+)
+def test_a_combination_that_cannot_work_is_refused_by_both_parts(options, parts):
+    with pytest.raises(InputError, match=parts):
+        fit(numbers(50), **options)
