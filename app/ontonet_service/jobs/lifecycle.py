@@ -60,9 +60,9 @@ def stop_early(session: Session, queue: RunQueue, job: JobRecord) -> set[str]:
         return set()
     *trials, last = _unfinished_runs(session, job)
     if not trials:
+        if last.state == "queued" and not last.stop_requested:
+            queue.put(session, job.id, [last], FIRST_PRIORITY)  # with so little left to do, it need not wait
         last.stop_requested = True
-        if last.state == "queued":  # it has little left to do, so it need not wait behind long jobs
-            queue.put(session, job.id, [last], FIRST_PRIORITY)
         return set()
     tickets = _cancel_runs(job, trials)
     if not comparable_trials(session, job.id):

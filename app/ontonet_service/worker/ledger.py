@@ -127,6 +127,8 @@ class Ledger:
 
     @patient
     def finish(self, attempt: Attempt, rounds: Sequence[dict[str, Any]], ending: Succeeded | Failed) -> None:
+        product = ending.product if isinstance(ending, Succeeded) else None
+        model = product and Model.from_json(product.document)  # before the lock, as it may be large
         with self._transaction() as session:
             job, run = _record_rounds(session, attempt, rounds)
             if isinstance(ending, Failed):
@@ -134,8 +136,7 @@ class Ledger:
                 lifecycle.end_run(session, self._queue, job, run, "failed")
                 return
             run.result = ending.result
-            if product := ending.product:
-                model = Model.from_json(product.document)
+            if product and model:
                 job.model_id = store_model(session, model, job_id=job.id, dataset_id=job.dataset_id).id
                 job.result, job.report, job.size_path = ending.result, product.report, product.size_path
             lifecycle.end_run(session, self._queue, job, run, "succeeded")
