@@ -14,7 +14,7 @@ from ontonet.tables import Table
 from ontonet.tables.reading import ReadOptions
 from ontonet_service.cli.exits import MISUSED, Failure
 from ontonet_service.cli.files import AsJson, ModelFile, load, read
-from ontonet_service.cli.terminal import show, show_json, show_table, warn
+from ontonet_service.cli.terminal import show, show_json, show_note, show_table, warn
 
 COLUMNS_SHOWN = 10
 BAR_WIDTH = 12
@@ -77,7 +77,7 @@ def _explain_rows(model: Model, table: Table, rows: list[int], most: int | None,
         _show_effects(result, explained, output, most)
         show()
     about = " on the predicted class" * (len(result["outputs"]) > 1)
-    return show(f"{result['method']}. Effects{about} are in {result['scale']}.", dim=True)
+    return show_note(f"{result['method']}. Effects{about} are in {result['scale']}.")
 
 
 def _show_effects(
@@ -115,7 +115,7 @@ def _show_dependence(result: Mapping[str, Any], of_classes: bool) -> None:
         for value, means, bar in zip(result["values"], predictions, bars, strict=True)
     ]
     show_table([[result["column"], *outputs, ""], *rows], numbers=range(1, len(outputs) + 1))
-    show(f"The mean prediction when all rows take that value. Measured on {result['measured_on']}.", dim=True)
+    show_note(f"The mean prediction when all rows take that value. Measured on {result['measured_on']}.")
 
 
 def _bars(sizes: Sequence[float]) -> list[str]:

@@ -7,7 +7,7 @@ from ontonet.display.wording import number
 from ontonet.tables import describe
 from ontonet.tables.reading import ReadOptions
 from ontonet_service.cli.files import AsJson, TableFile, read
-from ontonet_service.cli.terminal import show, show_json, show_table, warn
+from ontonet_service.cli.terminal import show, show_json, show_note, show_table, warn
 
 LEVELS_SHOWN = 3
 LEVEL_WIDTH = 20
@@ -21,7 +21,7 @@ def inspect(file: TableFile, reading: ReadOptions, as_json: AsJson = False) -> N
         return show_json(dataset)
     columns = dataset["columns"]
     show(f"{dataset['n_rows']:,} × {len(columns):,} (rows × columns)", bold=True)
-    show(", ".join(f"{name} {value!r}" for name, value in dataset["format"].items()), dim=True)
+    show_note(", ".join(f"{name} {value!r}" for name, value in dataset["format"].items()))
     show()
     rows = [
         [each["name"], each["kind"], "yes" if each["used"] else "no", f"{each['n_missing']:,}", _values(each)]

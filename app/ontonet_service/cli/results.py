@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ontonet.display.wording import STOPPED, number, score, score_rows
-from ontonet_service.cli.terminal import show, show_table
+from ontonet_service.cli.terminal import show, show_note, show_table
 
 
 def show_model(facts: Mapping[str, Any]) -> None:
@@ -22,7 +22,7 @@ def show_model(facts: Mapping[str, Any]) -> None:
 def show_scores(metrics: Mapping[str, Any]) -> None:
     rows = score_rows(metrics)
     show_table(rows, numbers=range(1, len(rows[0])))
-    show(metrics["method"], dim=True)
+    show_note(metrics["method"])
 
 
 def show_leaderboard(board: Mapping[str, Any]) -> None:
@@ -43,4 +43,4 @@ def show_leaderboard(board: Mapping[str, Any]) -> None:
     ]
     header = ["", "pool", "strategy", "max_nodes", metric, "±", "nodes", "parameters", "seconds"]
     show_table([header, *rows], numbers=range(3, len(header)))
-    show(f"* The winner: the smallest within one standard error (±) of the best. {board['method']}", dim=True)
+    show_note(f"* The winner: the smallest within one standard error (±) of the best. {board['method']}")

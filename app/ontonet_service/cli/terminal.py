@@ -1,6 +1,9 @@
 """Results go to standard output, and all else to standard error. No text can steer the terminal."""
 
 import json
+import shutil
+import sys
+import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -12,6 +15,12 @@ WIDEST_CELL = 48
 
 def show(text: str = "", **style: Any) -> None:
     typer.secho(safe(text), **style)
+
+
+def show_note(text: str) -> None:
+    """Small print, which a terminal gets broken between words."""
+    for line in textwrap.wrap(text, shutil.get_terminal_size().columns) if sys.stdout.isatty() else [text]:
+        show(line, dim=True)
 
 
 def show_json(value: object) -> None:

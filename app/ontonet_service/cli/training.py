@@ -50,7 +50,7 @@ def train(
             "start": load(start) if start else None,
         }
         task = check(table, target, options, **given)
-        progress.line(f"Predicting {target} from {table.n_rows:,} rows, as {task}")
+        progress.line(f"Learning {target} from {table.n_rows:,} rows, as {task}")
         with _kernels(progress):
             return _fit(progress, table, target, options, **given)
 

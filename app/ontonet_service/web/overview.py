@@ -15,12 +15,13 @@ MOST_LEVELS = 200  # offered in a form, which also takes any other
 
 
 def overview(model: Model) -> dict[str, Any]:
-    network, facts, description = model.network, known(model), explain.description(model)
+    network, facts = model.network, known(model)
+    description = explain.description(model, max_nodes=MOST_NODES)
     functions = [node.function for node in network.nodes[network.n_links :]]
     columns = zip(model.encoder.sources, facts.profiles, facts.measures.column_importances, strict=True)
     return model.summary() | {
         "columns": [_column(*each) for each in columns],
-        "description": description | {"nodes": [_wired(model, n) for n in description["nodes"][:MOST_NODES]]},
+        "description": description | {"nodes": [_wired(model, n) for n in description["nodes"]]},
         "n_described": len(network.nodes),
         "nodes": {f.name: functions.count(f) for f in dict.fromkeys(functions)},
         "families": {node.function.name: node.function.family for node in network.nodes}

@@ -8,7 +8,7 @@ const N_BANDS = 10;
 export function contourMap(rows, colour, options) {
   const values = rows.flat();
   const [low, high] = extent(values);
-  return paint(rows, options, [colour], (corners, weights, pixel) => {
+  return paint(rows, options, [colour, colour], (corners, weights, pixel) => {
     let value = 0;
     for (let k = 0; k < 4; k++) value += weights[k] * values[corners[k]];
     pixel.region = Math.min(Math.max(Math.floor((N_BANDS * (value - low)) / (high - low)), 0), N_BANDS - 1);
@@ -19,7 +19,7 @@ export function contourMap(rows, colour, options) {
 /** Each class in its colour, paler where its margin is thin. A border lies where the margins cancel. */
 export function classMap(rows, marginRows, colours, options) {
   const [classes, margins] = [rows.flat(), marginRows.flat()];
-  return paint(rows, options, colours, (corners, weights, pixel) => {
+  return paint(rows, options, [...colours, "var(--border)"], (corners, weights, pixel) => {
     let best = -Infinity;
     for (let k = 0; k < 4; k++) {
       let lead = 0;
@@ -33,6 +33,7 @@ export function classMap(rows, marginRows, colours, options) {
   });
 }
 
+// `shade` fills in a pixel from the four grid points around it. The last colour is for the regions' edges.
 function paint(rows, { width, height = width, stepped = [false, false] }, colours, shade) {
   const [nAcross, palette] = [rows[0].length, colours.map(channels)];
   const [across, up] = [stops(nAcross, width, stepped[0]), stops(rows.length, height, stepped[1]).reverse()];
@@ -48,7 +49,8 @@ function paint(rows, { width, height = width, stepped = [false, false] }, colour
       shade(corners, weights, pixel);
       const isEdge = (y > 0 && above[x] !== pixel.region) || (x > 0 && above[x - 1] !== pixel.region);
       above[x] = pixel.region;
-      for (let k = 0; k < 3; k++) image.data[offset + k] = palette[pixel.colour][k];
+      const colour = palette[isEdge ? palette.length - 1 : pixel.colour];
+      for (let k = 0; k < 3; k++) image.data[offset + k] = colour[k];
       image.data[offset + 3] = 255 * (isEdge ? 1 : pixel.opacity);
     }
   }

@@ -13,7 +13,7 @@ export function plot({ label, x, y, height = 260, draw, backdrop }) {
 
   function render(width) {
     const [top, bottom] = [26, height - 42];
-    const up = scale(y, Math.round((bottom - top) / 40));
+    const up = scale(y, Math.round((bottom - top) / 30));
     const [left, right] = [
       12 + CHARACTER * Math.max(2, ...up.ticks.map(([, text]) => text.length)),
       width - 12,

@@ -33,9 +33,9 @@ const OVERRIDES = [
 
 export function readingCard(dataset) {
   const written = (value) =>
-    typeof value === "boolean" ? (value ? "yes" : "no") : (SEPARATORS[value] ?? [value].flat().join(", "));
+    typeof value === "boolean" ? (value ? "yes" : "no") : ({ ...SEPARATORS, ".": "point" }[value] ?? [value].flat().join(", "));
   const guess = ([name, value]) =>
-    h("li", `${words(name)}: `, h("strong", name === "decimal" ? value : written(value)));
+    h("li", `${words(name)}: `, h("strong", written(value)));
   return card(
     "How it was read",
     null,

@@ -6,23 +6,21 @@ import { fill, h } from "../ui/dom.js";
 import { number } from "../ui/format.js";
 import { card, tiles } from "../ui/parts.js";
 
-/** Hidden until its `add` is given a round. */
+/** Hidden until its `add` is given a round. A finished model's own figures replace those of the last round. */
 export function growthView() {
   const [figures, chart, nodes, contests] = [h("div"), h("div"), nodeField(), h("ol.contests")];
+  const note = "Each round, candidates of every function compete. A bar is the loss that the best promised to remove.";
+  const contestsCard = card("Contests", note, contests);
   const element = h(
     ".chapter",
     { hidden: true },
     figures,
     h(
       ".pair",
-      card("Loss", "Growth ends when the held-out loss stops falling.", chart),
-      card("Nodes", "The network as it grows. The model keeps the best size.", nodes),
+      card("Loss", "Lower is better. The held-out rows choose the size.", chart),
+      card("Nodes", "One fold's network in the latest round. The model is finished from the best round.", nodes),
     ),
-    card(
-      "Contests",
-      "Each round, candidates of every function compete. A bar is the loss that the best promised to remove.",
-      contests,
-    ),
+    contestsCard,
   );
   const rounds = [];
   let frame = null;
@@ -45,6 +43,7 @@ export function growthView() {
     );
     fill(chart, lossChart(rounds));
     nodes.show(counts);
+    contestsCard.hidden = !rounds.some((each) => each.contenders.length);
   }
 
   element.add = (round) => {
@@ -58,5 +57,6 @@ export function growthView() {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(draw);
   };
+  element.hideFigures = () => (figures.hidden = true);
   return element;
 }

@@ -11,7 +11,6 @@ export async function galleryPage() {
   const family = ([name, members]) =>
     h(
       "section.family",
-      { style: { "--members": members.length } },
       h("h2", swatch(familyColour(name), words(name))),
       h(
         ".thumbnails",

@@ -1,4 +1,4 @@
-// A job, live. A finished job replays its events, and so looks as it did when it ended.
+// A job, live. A finished job replays its events.
 import { follow, get, path, post } from "../api.js";
 import { functions } from "../catalogue.js";
 import { datasetLinks } from "../dataset/names.js";
@@ -46,11 +46,12 @@ export async function jobPage({ id, signal }) {
       }),
     );
     fill(banner, status(job));
+    if (job.state === "succeeded") growth.hideFigures();
     fill(
       board,
       job.leaderboard && [
         leaderboardView(job.leaderboard),
-        h("h2.divider", "The winner, fitted to every row"),
+        h("h2.divider", "The winner, fitted again"),
       ],
     );
   }
@@ -83,7 +84,7 @@ export async function jobPage({ id, signal }) {
       },
       retry: ({ cause }) =>
         isUnfinished(job) &&
-        fill(messages, notice("warn", `A fit was interrupted, and is being resumed. ${cause}`)),
+        fill(messages, notice("warn", `A fit is being resumed, because ${cause}.`)),
       open: () => fill(messages),
       error() {
         fill(messages, notice("warn", "The connection was lost. Reconnecting…"));
