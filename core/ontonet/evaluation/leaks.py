@@ -1,9 +1,11 @@
 """Signs that a held-out score is better than new rows will be."""
 
 from collections.abc import Sequence
-from itertools import compress
+from functools import lru_cache
+from itertools import chain, compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontonet.arrays import Flags, Floats, Integers
 from ontonet.evaluation.targets import Target
@@ -29,7 +31,8 @@ def copies_of_target(columns: Sequence[Column], target: Target) -> list[str]:
     sample = sample[np.argsort(target.values[sample], kind="stable")]
     rows, truth = target.rows[sample], target.values[sample]
     cells = np.array([_comparable(column, rows) for column in columns], float)
-    copies = _follow_classes(cells, truth) if target.labels else _follow_numbers(cells, truth)
+    with np.errstate(invalid="ignore"):
+        copies = _follow_classes(cells, truth) if target.labels else _follow_numbers(cells, truth)
     return [column.name for column in compress(columns, copies)]
 
 
@@ -38,40 +41,49 @@ def repeated_share(problem: Problem, folds: Sequence[Fold]) -> float:
 
     A table of a few yes-or-no columns must repeat itself, and its new rows will too.
     """
-    generator = np.random.default_rng(0)
     values, target = problem.values.astype(np.float32, copy=False), problem.target.astype(np.float64)
-    parts = [values.view(np.uint32), problem.codes.view(np.uint32), target.view(np.uint32).reshape(-1, 2).T]
-    factors = [generator.integers(2**63, size=len(part), dtype=np.uint64) for part in parts]
-    hashes = [np.einsum("d,dn->n", factor, part) for factor, part in zip(factors, parts, strict=True)]
-    whole = hashes[0] + hashes[1] + hashes[2]
+    halves = target.view(np.uint32).reshape(-1, 2).T
+    parts = [part.view(np.uint32) for part in (values, problem.codes, halves) if len(part)]
+    factors = [_factors(len(part), seed) for seed, part in enumerate(parts)]
+    whole = np.add.reduce([np.einsum("d,dn->n", *pair) for pair in zip(factors, parts, strict=True)])
     n_repeats = _n_repeats(whole)
     if n_repeats < max(3, FLATTERING_SHARE * len(whole) / 2):
         return 0.0
     by_chance = np.zeros_like(whole)
-    order = generator.permutation(len(whole))
-    for some_factors, part in zip(factors, parts, strict=True):
-        for factor, row in zip(some_factors, part, strict=True):
-            by_chance = by_chance[order] + factor * row  # each column meets the others in another order
+    order = np.random.default_rng(0).permutation(len(whole))
+    for factor, row in zip(chain(*factors), chain(*parts), strict=True):
+        by_chance = by_chance.take(order)  # each column meets the others in another order
+        by_chance += factor * row
     if n_repeats < 2 * _n_repeats(by_chance):
         return 0.0
-    share = np.concatenate([np.isin(whole[held], whole[train]) for train, held in folds]).mean()
+    kinds = np.unique(whole, return_inverse=True)[1]
+    repeated = [np.bincount(kinds[train], minlength=len(kinds))[kinds[held]] > 0 for train, held in folds]
+    share = np.concatenate(repeated).mean()
     return float(share) if share >= FLATTERING_SHARE else 0.0
+
+
+@lru_cache
+def _factors(count: int, seed: int) -> NDArray[np.uint64]:
+    """Odd multipliers that hash a row."""
+    return np.random.default_rng(seed).integers(2**63, size=count, dtype=np.uint64) | np.uint64(1)
 
 
 def _follow_classes(cells: Floats, classes: Floats | Integers) -> Flags:
     """Whether each column [columns, rows sorted by class] is constant within classes and differs between."""
-    distant = np.roll(np.arange(len(classes)), len(classes) // 2)
+    distant = np.arange(len(classes)) - len(classes) // 2
     same, differing = classes[1:] == classes[:-1], classes != classes[distant]
-    with np.errstate(invalid="ignore"):
-        within, between = np.abs(np.diff(cells)[:, same]), np.abs((cells - cells[:, distant])[:, differing])
-    return _mostly(within == 0, within > 0) & _mostly(between > 0, between == 0)
+    within = np.abs(cells[:, 1:] - cells[:, :-1]).compress(same, axis=1)
+    constant = _mostly(within == 0, within > 0)
+    if not constant.any():
+        return constant
+    between = np.abs(cells - cells[:, distant]).compress(differing, axis=1)
+    return constant & _mostly(between > 0, between == 0)
 
 
 def _follow_numbers(cells: Floats, numbers: Floats | Integers) -> Flags:
     """Whether each column [columns, rows sorted by target] moves one way, and only when the target moves."""
     moves = np.diff(numbers) > 0
-    with np.errstate(invalid="ignore"):
-        steps = np.diff(cells)
+    steps = np.diff(cells)
     up, down = steps > 0, steps < 0
     steady = (up | down).sum(axis=1, where=moves) >= moves.sum() / 4
     still = (steps == 0) & ~moves
@@ -91,7 +103,11 @@ def _comparable(column: Column, rows: Integers) -> np.ndarray:
     if column.cells is not None and column.kind == "categorical":
         codes = column.data[rows]
         return np.where(codes < 0, np.nan, codes)
-    return column.data[rows] if column.data.dtype.kind == "f" else column.numbers()[rows]
+    return (
+        column.data[rows]
+        if column.data.dtype.kind in "fiu" and column.cells is None
+        else column.numbers()[rows]
+    )
 
 
 def _evenly(rows: Integers, most: int) -> Integers:

@@ -46,7 +46,7 @@ class Shuffled:
         parts[order] = np.arange(len(order)) % n_parts
         parts = self._by_row(parts)
         held = [parts == part for part in range(min(n_held, n_parts))]
-        return [Fold(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held]
+        return [Fold((~rows).nonzero()[0], rows.nonzero()[0]) for rows in held]
 
     def set_aside(self, share: float) -> Flags:
         order, strata = self._pack()

@@ -95,12 +95,10 @@ class Column:
 
     def take(self, rows: NDArray[Any] | slice) -> Self:
         """Some rows, read in the same way as the whole column."""
-        return replace(
-            self,
-            data=self.data[rows],
-            declared=self.kind,
-            grouping=self.own_grouping if self.kind == "numeric" else self.grouping,
-            day_first=self.own_day_first if self.kind == "date" else self.day_first,
+        grouping = self.own_grouping if self.kind == "numeric" else self.grouping
+        day_first = self.own_day_first if self.kind == "date" else self.day_first
+        return type(self)(
+            self.name, self.data[rows], self.cells, self.kind, self.integer, grouping, day_first
         )
 
     def numbers(self) -> NDArray[np.float64]:
@@ -121,7 +119,8 @@ class Column:
     def labels(self) -> tuple[NDArray[np.int32], tuple[Label, ...]]:
         """Codes[n] (-1 for a gap) and the sorted distinct values, each a bool, int, float or str."""
         if self.cells is None:
-            return self.as_cells().labels()
+            codes = self.as_cells()  # distinct and sorted already
+            return codes.data.copy(), tuple(map(label_of, codes.cells or ()))
         if self.kind == "numeric" and len({type(cell) for cell in self.cells}) > 1:
             return Column(self.name, self.numbers()).labels()
         found: dict[str, Label] = {}
@@ -220,12 +219,9 @@ class Column:
 
     @cached
     def _as_cells(self) -> "Column":
-        present = self.data == self.data
-        distinct, positions = np.unique(self.data[present], return_inverse=True)
+        distinct, codes = _distinct(self.data)
         if distinct.dtype == np.float32:  # so that the level is 0.1, not 0.10000000149
             distinct = distinct.astype(str).astype(np.float64)
-        codes = np.full(len(self), -1, np.int32)
-        codes[present] = positions
         return Column(self.name, codes, replace(self, data=distinct).to_list(), "categorical")
 
     def _spread_reading(self, per_cell: list[float | None]) -> Reading:
@@ -234,6 +230,17 @@ class Column:
             return Reading(values, _NO_ROWS)
         unreadable = self.per_row([value is None for value in per_cell], False, np.bool_)
         return Reading(values, np.flatnonzero(unreadable))
+
+
+def _distinct(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The sorted distinct values, and each row's position among them, or -1 for a gap."""
+    if values.dtype.kind == "i" and len(values) and values.min() >= 0 and values.max() <= len(values):
+        occurs = np.bincount(values) > 0  # class numbers and the like need no sort
+        return occurs.nonzero()[0], (occurs.cumsum(dtype=np.int32) - 1).take(values)
+    present = values == values
+    codes = np.full(len(values), -1, np.int32)
+    distinct, codes[present] = np.unique(values[present], return_inverse=True)
+    return distinct, codes
 
 
 def _fit_floats(integers: Iterable[Any]) -> bool:

@@ -1,6 +1,6 @@
 """From raw columns to the matrices that a network reads. The encoder never sees the target."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ontonet.errors import InputError
+from ontonet.tables.column import Column
 from ontonet.tables.document import from_document, to_document
 from ontonet.tables.expansion import Expansion
 from ontonet.tables.faults import LEFT_OUT, cells_at, left_out
 from ontonet.tables.inputs import GAP, INPUT_TYPES, UNSEEN, Codes, Input, Source
 from ontonet.tables.kinds import Kind
-from ontonet.tables.planning import plan_column
+from ontonet.tables.planning import Plan, plan_columns
 from ontonet.tables.table import Table, listed
 
 BLOCK_CELLS = 66_000  # rows are encoded in blocks whose temporaries stay in cache
@@ -53,19 +54,11 @@ class Encoder:
         """
         if not (table.n_rows if rows is None else len(rows)):
             raise InputError("The table has no rows.")
-        plans, notes = [], []
-        for name in table.names if columns is None else columns:
-            column = table[name]
-            if column.kind in LEFT_OUT and name not in forced:
-                notes.append(left_out(name, LEFT_OUT[column.kind]))
-                continue
-            plan = plan_column(column, clip, rows)
-            if plan.inputs:
-                plans.append(plan)
-            else:
-                notes.append(left_out(name, "it is empty" if column.gaps().all() else "it is constant"))
-            if plan.note:
-                notes.append(plan.note)
+        offered = [table[name] for name in (table.names if columns is None else columns)]
+        usable = [column for column in offered if column.kind not in LEFT_OUT or column.name in forced]
+        planned = {plan.source.name: plan for plan in plan_columns(usable, clip, rows)}
+        notes = [note for column in offered for note in _notes(column, planned.get(column.name))]
+        plans = [plan for plan in planned.values() if plan.inputs]
         inputs = sorted((each for plan in plans for each in plan.inputs), key=lambda each: _ORDER[type(each)])
         codes = tuple(plan.codes for plan in plans if plan.codes)
         return cls(tuple(plan.source for plan in plans), tuple(inputs), codes, tuple(notes))
@@ -150,6 +143,15 @@ class Encoder:
     @cached_property
     def _expansion(self) -> Expansion:
         return Expansion(self.sources, self.inputs, self.codes)
+
+
+def _notes(column: Column, plan: Plan | None) -> Iterator[str]:
+    if plan is None:
+        yield left_out(column.name, LEFT_OUT[column.kind])
+    elif not plan.inputs:
+        yield left_out(column.name, "it is empty" if column.gaps().all() else "it is constant")
+    if plan and plan.note:
+        yield plan.note
 
 
 def _numbers(source: Source, table: Table, warnings: list[str]) -> NDArray[Any]:

@@ -35,7 +35,7 @@ _apply = intrinsic(_typed_apply)
 
 def _compile_scale() -> Callable[..., tuple[int, int]]:
     # numba's disk cache notices changes only to this file and to closures, so this stands for the formula.
-    trace = float(Scaling.fit(np.arange(9.0) ** 2).apply(np.array([-3.0, 50.0, 1e300])).prod())
+    trace = float(Scaling(16.0, 20.0).apply(np.array([-3.0, 50.0, 1e300])).prod())
 
     def scale(
         x: Any, out: Any, low: float, high: float, fill: float, settings: Any, clip: bool
@@ -72,5 +72,5 @@ def indicate(positions: NDArray[np.int32], level: int, out: NDArray[Any]) -> Non
 def warm_up() -> None:
     """Compile or load the loops now, so that no fit or request waits for them."""
     for dtype in np.float32, np.float64:
-        scale(np.zeros(2), np.empty(2, dtype), (0.0, 1.0), 0.0, Scaling.fit(np.arange(2.0)))
+        scale(np.zeros(2), np.empty(2, dtype), (0.0, 1.0), 0.0, Scaling(0.0, 1.0))
         indicate(np.zeros(2, np.int32), 0, np.empty(2, dtype))

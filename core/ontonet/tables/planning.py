@@ -1,5 +1,6 @@
 """Which inputs a column gives."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from ontonet.errors import InputError
 from ontonet.tables.column import Column
 from ontonet.tables.faults import LARGEST, ambiguous_dates, stray_words, too_large
 from ontonet.tables.inputs import PERIODS, Codes, Cycle, Indicator, Input, Missing, Number, Source
-from ontonet.tables.scaling import Scaling
+from ontonet.tables.scaling import Scaling, sample_of
 
 MOST_INDICATORS = 32  # each one is an input to every dense node; a column with more levels also gets codes
 RAREST_INDICATOR = 0.01  # among so many levels, one with a smaller share of the rows is left to its code
@@ -21,16 +22,27 @@ class Plan(NamedTuple):
     inputs: list[Input]
     codes: Codes | None = None
     note: str | None = None
+    sample: NDArray[np.float64] | None = None  # of numbers that vary, and so need a scaling
 
 
-def plan_column(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> Plan:
+def plan_columns(columns: Iterable[Column], clip: bool, rows: NDArray[np.intp] | None) -> list[Plan]:
     """From all rows or those given. A constant column gives no inputs."""
+    plans = [_plan(column, rows) for column in columns]
+    scalings = iter(Scaling.fit([plan.sample for plan in plans if plan.sample is not None], clip))
+    for plan in plans:
+        if plan.sample is not None:
+            scaling = next(scalings)
+            plan.inputs.insert(0, Number(plan.source.name, scaling, scaling.centre))
+    return plans
+
+
+def _plan(column: Column, rows: NDArray[np.intp] | None) -> Plan:
     if column.kind in ("numeric", "date") or (column.kind == "id" and column.cells is None):
-        return _plan_numbers(column, clip, rows)
+        return _plan_numbers(column, rows)
     return _plan_levels((column if rows is None else column.take(rows)).as_cells())
 
 
-def _plan_numbers(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> Plan:
+def _plan_numbers(column: Column, rows: NDArray[np.intp] | None) -> Plan:
     name, is_date, note = column.name, column.kind == "date", None
     if column.cells is None and not is_date:
         values = np.ascontiguousarray(column.data, np.float64)  # unlike `numbers`, keeps no copy alive
@@ -51,11 +63,8 @@ def _plan_numbers(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> 
     if max(-low, high) > LARGEST:
         raise InputError(too_large(column))
     inputs: list[Input] = []
-    if low < high:
-        scaling = Scaling.fit(values, clip)
-        inputs.append(Number(name, scaling, scaling.centre))
-        if is_date:
-            inputs += [Cycle(name, p, wave) for p in _periods(values, high - low) for wave in ("sin", "cos")]
+    if is_date and low < high:
+        inputs += [Cycle(name, p, wave) for p in _periods(values, high - low) for wave in ("sin", "cos")]
     if had_gaps:
         inputs.append(Missing(name))
     source = Source(
@@ -68,7 +77,7 @@ def _plan_numbers(column: Column, clip: bool, rows: NDArray[np.intp] | None) -> 
         grouping="," if column.own_grouping is None else column.own_grouping,
         day_first=column.own_day_first if is_date else None,
     )
-    return Plan(source, inputs, note=note)
+    return Plan(source, inputs, note=note, sample=sample_of(values) if low < high else None)
 
 
 def _periods(days: NDArray[np.float64], span: float) -> list[Literal["year", "week", "day"]]:

@@ -28,7 +28,7 @@ class Table:
         if len(self._by_name) < len(self.columns):
             repeated = [name for name, count in Counter(self.names).items() if count > 1]
             raise InputError(f"More than one column is named {listed(repeated)}. Give each its own name.")
-        if len({len(column) for column in self.columns}) > 1:
+        if len({len(column.data) for column in self.columns}) > 1:
             other = next(column for column in self.columns if len(column) != self.n_rows)
             raise InputError(
                 f"Column {other.name!r} has {len(other)} rows, but {self.names[0]!r} has {self.n_rows}."
