@@ -17,7 +17,7 @@ from ontonet.tables.table import listed
 
 def evaluate(model: Model, table: Table) -> dict[str, Any]:
     """Weighted as in training, if the table has the weight column. An unknown class counts as an error."""
-    notes: list[str] = []
+    table, notes = table.without_marks(model.encoder.marks), list[str]()
     weight_column = str(model.options.get("weight_column"))
     target = read_target(
         table,

@@ -79,7 +79,7 @@ def rows_for(model: "Model", data: Any = None) -> tuple[Table, list[Profile], st
         profiles = _kept(model).columns
         table = simulated(model.encoder.sources, profiles, MOST_ROWS)
         return table, profiles, f"{table.n_rows:,} simulated rows, with each column drawn on its own"
-    table = thinned(model.table(data))
+    table = thinned(model.table(data)).without_marks(model.encoder.marks)
     if not table.n_rows:
         raise InputError("There are no rows to measure on.")
     model.encoder.encode(table)  # names any column that is absent or unreadable

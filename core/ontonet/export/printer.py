@@ -79,7 +79,7 @@ class Printer:
             case "largest":
                 return self.largest([self.show(each) for each in term.terms])
             case "equal":
-                return self.templates["equal"].format(self.show(term.terms[0]), f"{term.terms[1]:.0f}")
+                return self.templates["equal"].format(self.show(term.terms[0]), self._exactly(term.terms[1]))
         name = term.operation
         template = self.templates.get(name) or f"{name}({', '.join(['{}'] * len(term.terms))})"
         if name == "divide":
@@ -129,6 +129,14 @@ class Printer:
 
     def comment(self, text: str) -> str:
         raise NotImplementedError
+
+    def _exactly(self, value: Term) -> str:
+        """A level's code is compared with an integer."""
+        return (
+            f"{value:.0f}"
+            if isinstance(value, float) and value.is_integer() and abs(value) < 2**31
+            else self.show(value)
+        )
 
     def _signed(self, term: Term) -> tuple[str, str]:
         if isinstance(term, Expression) and term.operation == "negate":

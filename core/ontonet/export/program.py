@@ -25,6 +25,7 @@ class Field:
     source: Source
     codes: Mapping[str, int]  # by the level's name, which is "" for a gap; any other level has code 0
     any_case: bool = False  # the names in `codes` match in any letter case
+    marks: tuple[str, ...] = ()  # further values that mean a gap in a column of numbers or dates
 
     @property
     def name(self) -> str:

@@ -10,7 +10,8 @@ from ontonet.export.program import Field, Program, Recorder, StandIns
 from ontonet.model.prediction import LARGEST_EXPONENT
 from ontonet.network import Network
 from ontonet.tables import Cycle, Encoder, Indicator, Input, Missing, Number, Source
-from ontonet.tables.cells import GAPS, GAPS_AMONG_NUMBERS
+from ontonet.tables.cells import GAPS, GAPS_AMONG_NUMBERS, level_of
+from ontonet.tables.marks import marked_numbers
 from ontonet.transfer.primitives import at_most, exp, logistic, where
 
 if TYPE_CHECKING:
@@ -64,16 +65,21 @@ def _fields(encoder: Encoder) -> dict[str, Field]:
             position = encoder.source[each.column].positions[each.level]
             n_levels[each.column] = max(n_levels[each.column], position + 1)
     flagged = {each.column for each in encoder.inputs if isinstance(each, Missing)}
-    return {s.name: _field(s, n_levels[s.name], s.name in flagged) for s in encoder.sources}
+    return {s.name: _field(s, n_levels[s.name], s.name in flagged, encoder.marks) for s in encoder.sources}
 
 
-def _field(source: Source, n_levels: int, flagged: bool) -> Field:
+def _field(source: Source, n_levels: int, flagged: bool, marks: tuple[str, ...]) -> Field:
     if source.kind != "categorical":
-        return Field(source, {})
+        return Field(source, {}, marks=marks)
     codes = {level: position + 1 for level, position in source.positions.items() if position < n_levels}
     if not flagged:
         return Field(source, codes)
-    gaps = sorted(GAPS_AMONG_NUMBERS) if source.numeric_levels else GAPS
+    gaps = [
+        *(sorted(GAPS_AMONG_NUMBERS) if source.numeric_levels else GAPS),
+        *filter(None, map(level_of, marks)),
+    ]
+    if source.numeric_levels:
+        gaps = [gap.lower() for gap in gaps]
     return Field(source, codes | dict.fromkeys(gaps, n_levels + 1), any_case=source.numeric_levels)
 
 
@@ -83,13 +89,19 @@ def _title(each: Input) -> str:
 
 def _input(each: Input, raw: Expression, field: Field) -> Any:
     gap = Expression("equal", raw, field.codes.get("", 0)) if field.has_levels else Expression("missing", raw)
+
+    def unless_marked(value: Term, in_a_gap: float) -> Term:
+        for number in marked_numbers(field.marks, field.source.kind):
+            value = where(Expression("equal", raw, number), in_a_gap, value)
+        return value
+
     match each:
         case Number():
-            return each.scaling.apply(Expression("fill", raw, each.fill))
+            return each.scaling.apply(unless_marked(Expression("fill", raw, each.fill), each.fill))
         case Cycle():
-            return where(gap, 0.0, each.apply(raw))
+            return unless_marked(where(gap, 0.0, each.apply(raw)), 0.0)
         case Missing():
-            return Expression("flag", gap)
+            return unless_marked(Expression("flag", gap), 1.0)
         case Indicator():
             return Expression("flag", Expression("equal", raw, field.codes[each.level]))
 

@@ -11,7 +11,13 @@ from ontonet.arrays import Integers
 from ontonet.evaluation.leaks import copies_of_target, repeated_share
 from ontonet.evaluation.scoring import weighting_of
 from ontonet.evaluation.targets import Target
-from ontonet.fitting.preparing import Preparation, about_validation_table, encoder_for, prepare
+from ontonet.fitting.preparing import (
+    Preparation,
+    about_validation_table,
+    encoder_for,
+    prepare,
+    with_shared_marks,
+)
 from ontonet.fitting.reporting import Evidence, TestRows
 from ontonet.model import Model
 from ontonet.model.deferred import Deferred
@@ -39,6 +45,7 @@ def fit_table(
     """A model that predicts `target`, or an InputError. `start` is a model to grow further."""
     train = training.train  # loading the engine is no part of the time limit
     started = time.monotonic()
+    table, validation_table = with_shared_marks(table, validation_table, start)
     prepared = prepare(table, target, options or TrainingOptions(), validation_table, start)
     options, n_rows = prepared.options, len(prepared.target)
     encoder = encoder_for(table, prepared, start)

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,7 @@ def check(
     start: Model | None = None,
 ) -> Task:
     """The task, or the InputError that `fit_table` would raise before it trains."""
+    table, validation_table = with_shared_marks(table, validation_table, start)
     prepared = prepare(table, target, options or TrainingOptions(), validation_table, start)
     encoder = encoder_for(table, prepared, start)
     if start:
@@ -54,6 +55,17 @@ def check(
         with about_validation_table(prepared.notes):
             encoder.encode(validation_table, np.float32, rows=prepared.validation.rows[:1])
     return prepared.task
+
+
+def with_shared_marks(
+    table: Table, validation_table: Table | None, start: Model | None
+) -> tuple[Table, Table | None]:
+    """A value that means a gap to the starting model or in the training table means one in later tables."""
+    inherited = start.encoder.marks if start else ()
+    return (
+        table.without_marks(inherited),
+        validation_table and validation_table.without_marks(inherited + table.marks),
+    )
 
 
 def prepare(
@@ -109,7 +121,7 @@ def prepare(
 def encoder_for(table: Table, prepared: Preparation, start: Model | None) -> Encoder:
     """Fitted to the training rows alone, so that the test share stays untouched."""
     if start:
-        return start.encoder
+        return replace(start.encoder, marks=tuple(dict.fromkeys(start.encoder.marks + table.marks)))
     options, rows = prepared.options, prepared.target.rows
     encoder = Encoder.fit(
         table,

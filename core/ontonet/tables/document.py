@@ -17,15 +17,19 @@ from ontonet.tables.inputs import INPUT_TYPES, Codes, Cycle, Indicator, Input, N
 _TYPE_NAMES = {kind: name for name, kind in INPUT_TYPES.items()}
 
 
-def to_document(sources: Sequence[Source], inputs: Sequence[Input], codes: Sequence[Codes]) -> dict[str, Any]:
+def to_document(
+    sources: Sequence[Source], inputs: Sequence[Input], codes: Sequence[Codes], marks: Sequence[str]
+) -> dict[str, Any]:
     return {
         "sources": [_without_defaults(source) for source in sources],
         "inputs": [{"type": _TYPE_NAMES[type(each)], **asdict(each)} for each in inputs],
         "codes": [asdict(each) for each in codes],
-    }
+    } | ({"marks": list(marks)} if marks else {})
 
 
-def from_document(document: Any) -> tuple[tuple[Source, ...], tuple[Input, ...], tuple[Codes, ...]]:
+def from_document(
+    document: Any,
+) -> tuple[tuple[Source, ...], tuple[Input, ...], tuple[Codes, ...], tuple[str, ...]]:
     _require(isinstance(document, dict), "it is not an object")
     sources = _load(tuple[Source, ...], document.get("sources"), "sources")
     codes = _load(tuple[Codes, ...], document.get("codes"), "codes")
@@ -52,7 +56,7 @@ def from_document(document: Any) -> tuple[tuple[Source, ...], tuple[Input, ...],
     _require(len({each.column for each in numbers}) == len(numbers), "a column is scaled twice")
     switches = {tuple(x for x in vars(each.scaling).values() if isinstance(x, bool)) for each in numbers}
     _require(len(switches) <= 1, "some columns are clipped and others are not")
-    return sources, inputs, codes
+    return sources, inputs, codes, _load(tuple[str, ...], document.get("marks", ()), "marks")
 
 
 def _without_defaults(source: Source) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from ontonet.tables.expansion import Expansion
 from ontonet.tables.faults import LEFT_OUT, cells_at, left_out
 from ontonet.tables.inputs import GAP, INPUT_TYPES, UNSEEN, Codes, Input, Source
 from ontonet.tables.kinds import Kind
+from ontonet.tables.marks import marked_numbers
 from ontonet.tables.planning import Plan, plan_columns
 from ontonet.tables.table import Table, listed
 
@@ -36,6 +37,7 @@ class Encoder:
     sources: tuple[Source, ...]  # the columns used, in the table's order
     inputs: tuple[Input, ...]  # one for each row of `values`: numbers, cycles, missing flags, then indicators
     codes: tuple[Codes, ...] = ()  # one for each row of `codes`
+    marks: tuple[str, ...] = ()  # further values that mean a gap
     notes: tuple[str, ...] = field(default=(), compare=False)  # from fitting; not stored
 
     @classmethod
@@ -61,7 +63,7 @@ class Encoder:
         plans = [plan for plan in planned.values() if plan.inputs]
         inputs = sorted((each for plan in plans for each in plan.inputs), key=lambda each: _ORDER[type(each)])
         codes = tuple(plan.codes for plan in plans if plan.codes)
-        return cls(tuple(plan.source for plan in plans), tuple(inputs), codes, tuple(notes))
+        return cls(tuple(plan.source for plan in plans), tuple(inputs), codes, table.marks, tuple(notes))
 
     @classmethod
     def from_dict(cls, document: object) -> Self:
@@ -69,7 +71,7 @@ class Encoder:
         return cls(*from_document(document))
 
     def to_dict(self) -> dict[str, Any]:
-        return to_document(self.sources, self.inputs, self.codes)
+        return to_document(self.sources, self.inputs, self.codes, self.marks)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -86,8 +88,10 @@ class Encoder:
         """Encode all rows, or those at the positions `rows`. Columns are matched by name."""
         if absent := [name for name in self.kinds if name not in table]:
             raise InputError(f"The model needs the column{'s' * (len(absent) > 1)} {listed(absent, 10)}.")
+        if self.marks:
+            table = table.select(self.kinds).without_marks(self.marks)
         expansion, warnings = self._expansion, list[str]()
-        numbers = [_numbers(source, table, warnings) for source in expansion.numeric]
+        numbers = [_numbers(source, table, self.marks, warnings) for source in expansion.numeric]
         positions = [_positions(source, table) for source in expansion.categorical]
         n_rows = table.n_rows if rows is None else len(rows)
         values = np.empty((len(self.inputs), n_rows), dtype)
@@ -133,12 +137,16 @@ class Encoder:
             ]
         except (LookupError, TypeError, ValueError):
             return None
-        if None in numbers:
+        if not self._no_ordinary_numbers.isdisjoint(numbers):
             return None
         values = np.empty((len(self.inputs), n_rows))
         codes = np.empty((len(self.codes), n_rows), np.int32)
         unusual = expansion.fill(numbers, positions, values, codes)
         return None if unusual else Encoded(values, codes, [])
+
+    @cached_property
+    def _no_ordinary_numbers(self) -> set[float | None]:
+        return {None, *marked_numbers(self.marks, "numeric"), *marked_numbers(self.marks, "date")}
 
     @cached_property
     def _expansion(self) -> Expansion:
@@ -154,7 +162,7 @@ def _notes(column: Column, plan: Plan | None) -> Iterator[str]:
         yield plan.note
 
 
-def _numbers(source: Source, table: Table, warnings: list[str]) -> NDArray[Any]:
+def _numbers(source: Source, table: Table, marks: Sequence[str], warnings: list[str]) -> NDArray[Any]:
     column = table[source.name]
     if source.kind == "date":
         values, unreadable = column.read_days(source.day_first)
@@ -168,6 +176,8 @@ def _numbers(source: Source, table: Table, warnings: list[str]) -> NDArray[Any]:
         if not source.had_words:
             raise InputError(message)
         warnings.append(f"{message} These count as missing.")
+    if marks:  # in any other spelling, such as -999,0
+        return np.where(np.isin(values, marked_numbers(marks, source.kind)), np.nan, values)
     return values
 
 

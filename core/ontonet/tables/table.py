@@ -16,6 +16,7 @@ from ontonet.tables.cells import Label
 from ontonet.tables.column import Column
 from ontonet.tables.frames import columns_of_frame, columns_of_rows
 from ontonet.tables.kinds import KINDS, Kind
+from ontonet.tables.marks import without_marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,11 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """The values that its owner said mean a gap."""
+        return tuple(self.format.get("missing", ()))
+
     def __contains__(self, name: object) -> bool:
         return name in self._by_name
 
@@ -97,6 +103,12 @@ class Table:
         """With these kinds in place of the guessed ones."""
         changed = {name: _with_kind(self[name], kind) for name, kind in kinds.items()}
         return replace(self, columns=tuple(changed.get(column.name, column) for column in self.columns))
+
+    def without_marks(self, marks: Sequence[str]) -> "Table":
+        """With gaps in place of these values."""
+        if not marks:
+            return self
+        return replace(self, columns=tuple(without_marks(column, marks) for column in self.columns))
 
     def to_rows(self) -> list[dict[str, Label | None]]:
         columns = [column.to_list() for column in self.columns]

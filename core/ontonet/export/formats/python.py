@@ -47,16 +47,16 @@ def fill(number, substitute):
     return substitute if math.isnan(number) else number
 
 
-def read_number(row, name, grouping=",", words_are_gaps=False):
-    return _checked(number_of(row[name], grouping), row, name, words_are_gaps)
+def read_number(row, name, grouping=",", words_are_gaps=False, marks=()):
+    return _checked(number_of(row[name], grouping), row, name, words_are_gaps, marks)
 
 
-def read_date(row, name, day_first=None, words_are_gaps=False):
-    return _checked(day_of(row[name], day_first), row, name, words_are_gaps)
+def read_date(row, name, day_first=None, words_are_gaps=False, marks=()):
+    return _checked(day_of(row[name], day_first), row, name, words_are_gaps, marks)
 
 
-def _checked(number, row, name, words_are_gaps):
-    if number is None and not words_are_gaps:
+def _checked(number, row, name, words_are_gaps, marks):
+    if number is None and not words_are_gaps and level_of(row[name]) not in marks:
         raise ValueError(f"Column {name!r} cannot hold {row[name]!r}.")
     return math.nan if number is None else number
 
@@ -89,6 +89,7 @@ class _Python(Printer):
             "grouping": (source.grouping, ","),
             "day_first": (source.day_first, None),
             "words_are_gaps": (source.had_words, False),
+            "marks": (tuple(map(cells.level_of, field.marks)), ()),
             "any_case": (field.any_case, False),
         }
         unusual = "".join(f", {name}={value!r}" for name, (value, usual) in options.items() if value != usual)

@@ -21,7 +21,6 @@ from ontonet.tables.kinds import Kind
 from ontonet.tables.reading.delimited import read_delimited
 from ontonet.tables.reading.options import LARGE, Content, Limits, ReadOptions, Request
 from ontonet.tables.reading.records import read_arff, read_json
-from ontonet.tables.reading.settling import without_marks
 from ontonet.tables.reading.sheets import is_workbook, read_workbook
 from ontonet.tables.table import Table
 
@@ -66,12 +65,14 @@ def read_table(
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data.")
     request.limits.check_shape(len(columns[0]), len(columns))
-    columns = [without_marks(column, request.options.missing) for column in columns]
+    if request.options.missing:
+        request.format["missing"] = list(request.options.missing)
     if request.options.day_first is not None:
         columns = [replace(column, day_first=request.options.day_first) for column in columns]
     if expected:
         columns = _with_expected_names(columns, expected)
-    return Table(tuple(columns), request.format, tuple(request.notes)).with_kinds(request.options.kinds)
+    table = Table(tuple(columns), request.format, tuple(request.notes))
+    return table.without_marks(table.marks).with_kinds(request.options.kinds)
 
 
 def _content(path: Path, limits: Limits) -> Content:

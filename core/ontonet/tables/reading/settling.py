@@ -11,6 +11,7 @@ from ontonet.tables.cells import Grouping, decimal_mark_of, is_code, level_of, n
 from ontonet.tables.column import Column
 from ontonet.tables.dates import SECONDS_A_DAY
 from ontonet.tables.kinds import spread
+from ontonet.tables.marks import without_marks
 from ontonet.tables.reading.options import Request
 
 EVIDENCE_CELLS = 3_000
@@ -86,20 +87,3 @@ def as_integers(column: Column) -> Column:
     if len(present) < len(column):
         return replace(column, integer=True)
     return replace(column, data=column.data.astype(np.int64), integer=False)
-
-
-def without_marks(column: Column, marks: Sequence[str]) -> Column:
-    """With gaps in place of the owner's own marks for a missing value."""
-    if not marks or column.data.dtype.kind == "M":
-        return column
-    if column.cells is None:
-        marked = np.isin(column.data, [number for mark in marks if (number := number_of(mark)) is not None])
-        if not marked.any():
-            return column
-        integer = column.integer or column.data.dtype.kind != "f"
-        return replace(column, data=np.where(marked, np.nan, column.data), integer=integer)
-    levels = set(map(level_of, marks))
-    kept = [position for position, cell in enumerate(column.cells) if level_of(cell) not in levels]
-    codes = np.full(len(column.cells) + 1, -1, np.int32)
-    codes[kept] = np.arange(len(kept))
-    return replace(column, data=codes[column.data], cells=[column.cells[position] for position in kept])
