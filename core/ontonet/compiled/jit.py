@@ -1,14 +1,34 @@
 """The one way in which this library calls on numba."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused. Unlike with plain `fastmath`, comparisons still see NaN and infinity.
 FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
+COMPILING = "Compiling Ontonet's kernels on their first use. This takes some seconds."
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Says once why the first fit is slow. A kernel that is found in the disk cache raises no event."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and str(started.data["dispatcher"].py_func.__module__).startswith("ontonet."):
+            self.given = True
+            logging.getLogger("ontonet").warning(COMPILING)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: Any) -> Any:
