@@ -67,7 +67,7 @@ def test_a_report_is_the_same_page_in_one_file_that_loads_nothing(page, tmp_path
     page.goto(path.as_uri())
     expect_only_text(page)
     expect(card(page, "Scores")).to_contain_text(f"{marked_up_model.metrics['model']['accuracy']:.1%}")
-    page.get_by_label("Across").select_option("__proto__")
+    page.get_by_label("Across", exact=True).select_option("__proto__")
     expect(page.get_by_role("img", name=f"over __proto__ and {COLUMN}")).to_be_visible()
     saved = downloaded(page, button(page, "Download Model file").click)
     assert Model.from_json(saved).to_json() == marked_up_model.to_json()
@@ -78,7 +78,7 @@ def test_the_map_shows_the_librarys_classes_and_a_click_tries_that_row(site, pag
     rows = [{"a": i / 19, "b": j / 19, "y": "in" if i > 13 and j < 10 else "out"} for i in range(20) for j in range(20)]
     model = fit_table(Table.from_rows(rows), "y", TrainingOptions(effort="fast", random_state=0))
     page.goto(f"{site.url}/#/models/{site.store(model)}")
-    card(page, "Decision borders").get_by_label("Across").select_option("a")
+    card(page, "Decision borders").get_by_label("Across", exact=True).select_option("a")
     expect(page.get_by_role("img", name="over a and b")).to_be_visible()
     corners, grid = [(0.1, 0.1), (0.9, 0.1), (0.1, 0.9), (0.9, 0.9)], borders(model, "a", "b")["predictions"]
     classes = [grid[int(v * len(grid))][int(u * len(grid))] for u, v in corners]
@@ -99,7 +99,7 @@ def test_a_regressor_shows_residuals_and_answers_a_row_as_the_library_does(site,
     for name, value in row.items():
         form.get_by_label(name).fill(str(value or ""))
         page.keyboard.press("Enter")
-    expect(form.locator("output")).to_have_text(f"{model.predict([row])[0]:.4g}")
+    expect(form.locator("output")).to_have_text(f"{model.answer([row]).predictions[0]:.4g}")
     expect(form).to_contain_text("90% interval")
 
     page.get_by_label("SQL dialect").select_option("postgres")
@@ -118,7 +118,7 @@ def test_a_large_cascade_with_every_kind_of_column_fits_a_narrow_window(site, pa
     page.goto(f"{site.url}/#/models/{site.store(model)}")
     expect(card(page, "Network")).to_contain_text("most important of 120 nodes")
     for across, up in (("joined", "town"), ("colour", "age")):
-        card(page, "Decision borders").get_by_label("Across").select_option(across)
+        card(page, "Decision borders").get_by_label("Across", exact=True).select_option(across)
         page.get_by_label("Up", exact=True).select_option(up)
         expect(page.get_by_role("img", name=f"over {across} and {up}")).to_be_visible()
         card(page, "Dependence").get_by_label("Column").select_option(across)

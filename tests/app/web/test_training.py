@@ -87,12 +87,14 @@ class TestWithAWorker:
         page.goto(site.url)
         page.get_by_role("link", name="Iris").click()
         unfold(page, "Compare settings")
-        for name in ("tanh", "sine", "elm"):
+        for name in ("tanh", "sine", "elm", "no linear path"):
             page.locator(".chip").get_by_text(name, exact=True).click()
         page.get_by_label("Sizes").fill("2 8")
         page.get_by_label("Folds").fill("2")
-        button(page, "Compare").click()
+        page.keyboard.press("Enter")
         expect(card(page, "Leaderboard").locator("tbody tr")).to_have_count(4)
-        winner = site.api.job(shown_id(page))["leaderboard"]["winner"]
+        job = site.api.job(shown_id(page))
+        winner = job["leaderboard"]["winner"]
+        assert job["spec"]["linear_path"] is False
         expect(page.locator("tr.winner")).to_contain_text(f"{winner['pool'][0]}Winnerelm{winner['max_nodes']}")
         expect(card(page, "Accuracy against nodes").locator(".plot polyline")).to_have_count(2)

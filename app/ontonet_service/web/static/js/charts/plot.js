@@ -1,9 +1,9 @@
 // A pair of axes that fills its container's width, and is drawn again when that changes.
-import { fill, h, svg } from "../ui/dom.js";
+import { fill, h, onWidth, svg } from "../ui/dom.js";
 import { shortened } from "../ui/format.js";
 import { scale } from "./scales.js";
 
-const CHARACTER = 6.6; // the width of one in a tick's label, in pixels
+export const CHARACTER = 6.6; // the width of one in a label, in pixels
 
 /** `draw(x, y)` gets functions from values to pixels. `backdrop` is an element to lay under the marks. */
 export function plot({ label, x, y, height = 260, draw, backdrop }) {
@@ -39,6 +39,5 @@ export function plot({ label, x, y, height = 260, draw, backdrop }) {
     );
   }
 
-  new ResizeObserver(([{ contentRect }]) => contentRect.width && render(contentRect.width)).observe(element);
-  return element;
+  return onWidth(element, render);
 }

@@ -38,9 +38,10 @@ export function columnsCard({ columns, n_rows }, inputs) {
     {
       title: "Gaps",
       class: "number",
+      minor: true,
       cell: ({ n_missing }) => (n_missing ? percent(n_missing / n_rows) : h("span.faint", "–")),
     },
-    { title: "Values", cell: profile },
+    { title: "Values", minor: true, cell: profile },
   ];
   const note = "Each kind is a guess. Untick a column to leave it out of training.";
   const element = card("Columns", note, table("Columns", headings, columns, { first: FIRST_ROWS }));

@@ -6,13 +6,13 @@ import { functionChips } from "./pool.js";
 
 // The study of activation functions in extreme learning machines, whose sizes are shares of the rows.
 const STUDY = {
-  ticks: ["logistic", "sine", "heaviside", "tanh", "elm"],
+  ticks: ["logistic", "sine", "heaviside", "tanh", "elm", "no linear path"],
   shares: [0.1, 0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2],
   mostRows: 1000, // beyond this, its largest networks take too long to be worth one click
   folds: 10,
 };
 
-/** Its `values` are the job's `comparison`. */
+/** Its `values` are its part of the job's spec. */
 export async function comparisonFields({ n_rows }) {
   const [{ JobSpec }, catalogue] = await Promise.all([schemas(), functions()]);
   const pools = functionChips(catalogue);
@@ -21,6 +21,7 @@ export async function comparisonFields({ n_rows }) {
     "div",
     JobSpec.properties.strategy.enum.map((value) => chip({ value }, value)),
   );
+  const alone = h("div", chip({ value: "no linear path" }, "no linear path"));
   const sizes = h("input", {
     placeholder: "5 10 20",
     pattern: "[0-9, ]*",
@@ -43,6 +44,7 @@ export async function comparisonFields({ n_rows }) {
     ),
     group("Functions, each on its own", pools),
     group("Strategies", h(".chips", strategies)),
+    group("To see what the nodes do unaided", h(".chips", alone)),
     h(
       ".fields",
       field("Sizes", sizes, "Limits on the nodes. Two or more give curves."),
@@ -55,10 +57,13 @@ export async function comparisonFields({ n_rows }) {
   );
   const listed = (values) => (values.length ? values : null);
   element.values = () => ({
-    pools: listed(ticked(pools).map((name) => (name ? [name] : null))),
-    strategies: listed(ticked(strategies)),
-    sizes: listed((sizes.value.match(/\d+/g) ?? []).map(Number)),
-    folds: folds.valueAsNumber,
+    ...(ticked(alone).length > 0 && { linear_path: false }),
+    comparison: {
+      pools: listed(ticked(pools).map((name) => (name ? [name] : null))),
+      strategies: listed(ticked(strategies)),
+      sizes: listed((sizes.value.match(/\d+/g) ?? []).map(Number)),
+      folds: folds.valueAsNumber,
+    },
   });
   return element;
 }

@@ -4,7 +4,7 @@ import { go } from "../navigation.js";
 import { h } from "../ui/dom.js";
 import { field, form, select } from "../ui/fields.js";
 import { fold } from "../ui/parts.js";
-import { act, actionButton, loaded, outlet } from "../ui/waiting.js";
+import { act, loaded, outlet } from "../ui/waiting.js";
 import { comparisonFields } from "./comparison.js";
 import { optionFields } from "./options.js";
 
@@ -13,7 +13,7 @@ export function trainingCard(dataset, inputs, onTarget) {
   const likeliest = dataset.columns.findLast(({ used, kind }) => used && kind !== "date");
   const names = dataset.columns.map(({ name }) => name);
   const target = select(names, likeliest?.name, { onchange: () => onTarget(target.value) });
-  const [button, messages, comparisonMessages] = [h("button.primary", "Train"), outlet(), outlet()];
+  const [button, messages] = [h("button.primary", "Train"), outlet()];
   let options = null;
 
   async function submit(more) {
@@ -33,30 +33,22 @@ export function trainingCard(dataset, inputs, onTarget) {
     go("jobs", job.id);
   }
 
+  // A form of its own, so that Enter in its fields compares and does not train.
   async function comparing() {
-    const fields = await comparisonFields(dataset);
-    const compare = async () =>
-      element.reportValidity() && submit({ kind: "compare", comparison: fields.values() });
-    return [
-      fields,
-      h("div", actionButton("button.primary", "Compare", comparisonMessages, compare)),
-      comparisonMessages,
-    ];
+    const [fields, compare, replies] = [await comparisonFields(dataset), h("button.primary", "Compare"), outlet()];
+    const send = async () => training.reportValidity() && submit({ kind: "compare", ...fields.values() });
+    return form("form.stack", () => act(compare, replies, send), fields, h("div", compare), replies);
   }
 
-  const element = form(
-    "form.card.training",
+  const training = form(
+    "form.stack",
     () => act(button, messages, submit),
     h(".inline", field("Column to predict", target), button),
     messages,
-    h(
-      "div",
-      fold("Options", () => loaded(async () => (options = await optionFields(dataset)))),
-      fold("Compare settings", () => loaded(comparing)),
-    ),
+    fold("Options", () => loaded(async () => (options = await optionFields(dataset)))),
   );
   onTarget(target.value);
-  return element;
+  return h(".card.training", training, fold("Compare settings", () => loaded(comparing)));
 }
 
 // Only `include` brings in a column that is left out by default.

@@ -18,7 +18,7 @@ export function growthView() {
     h(
       ".pair",
       card("Loss", "Lower is better. The held-out rows choose the size.", chart),
-      card("Nodes", "One fold's network in the latest round. The model is finished from the best round.", nodes),
+      card("Nodes", "The latest round's network. The final model may have another size.", nodes),
     ),
     contestsCard,
   );

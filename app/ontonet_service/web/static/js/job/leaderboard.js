@@ -10,6 +10,7 @@ import { table } from "../ui/table.js";
 const DASHES = [null, "7 4", "2 3", "10 3 2 3"]; // tell apart the curves that share a family's colour
 
 const poolName = ({ pool }) => pool?.join(" + ") ?? "the default mix";
+const detail = (title, cell) => ({ title, cell, class: "number", minor: true });
 const colourOf = ({ pool }) => (pool?.length === 1 ? functionColour(pool[0]) : "var(--ink)");
 
 export function leaderboardView({ metric, method, entries, winner }) {
@@ -21,13 +22,13 @@ export function leaderboardView({ metric, method, entries, winner }) {
       class: "wide",
       cell: (e) => [swatch(colourOf(e), poolName(e)), wins(e) && h("span.badge.succeeded", "Winner")],
     },
-    { title: "Strategy", cell: (entry) => entry.strategy },
-    { title: "Limit", class: "number", cell: (entry) => number(entry.max_nodes) },
+    { title: "Strategy", minor: true, cell: (entry) => entry.strategy },
+    detail("Limit", (entry) => number(entry.max_nodes)),
     { title: metricName(metric), class: "lead", cell: (entry) => score(metric, entry.mean) },
-    { title: "Standard error", class: "number", cell: (entry) => `± ${score(metric, entry.standard_error)}` },
+    detail("Standard error", (entry) => `± ${score(metric, entry.standard_error)}`),
     { title: "Nodes", class: "number", cell: (entry) => number(entry.n_nodes) },
-    { title: "Parameters", class: "number", cell: (entry) => number(entry.n_parameters) },
-    { title: "Time", class: "number", cell: (entry) => duration(entry.seconds) },
+    detail("Parameters", (entry) => number(entry.n_parameters)),
+    detail("Time", (entry) => duration(entry.seconds)),
   ];
   const options = {
     first: Math.max(12, entries.findIndex(wins) + 1),
@@ -59,12 +60,8 @@ function curves(metric, entries, wins) {
     tip: `${nameOf(entry)}, ${count(entry.n_nodes, "node")}: ${score(metric, entry.mean)}`,
   });
   const nUses = new Map();
-  const series = [
-    ...Map.groupBy(
-      entries.toSorted((a, b) => a.setting - b.setting),
-      nameOf,
-    ),
-  ].map(([name, own]) => {
+  const inOrder = entries.toSorted((a, b) => a.setting - b.setting);
+  const series = [...Map.groupBy(inOrder, nameOf)].map(([name, own]) => {
     const colour = colourOf(own[0]);
     nUses.set(colour, (nUses.get(colour) ?? -1) + 1);
     const points = own.map(point).sort((a, b) => a.x - b.x);

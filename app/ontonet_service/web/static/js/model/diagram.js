@@ -1,69 +1,65 @@
 // The network from left to right: columns, layers of hidden nodes, outputs. A large one shows its main parts.
+import { CHARACTER } from "../charts/plot.js";
 import { composition } from "../growth/nodes.js";
-import { fill, h, svg } from "../ui/dom.js";
+import { fill, h, onWidth, svg } from "../ui/dom.js";
 import { functionColour, functionName } from "../ui/families.js";
 import { count, shortened } from "../ui/format.js";
 import { card } from "../ui/parts.js";
-import { scroller } from "../ui/table.js";
 import { byImportance } from "./columns.js";
 
 const MOST = { columns: 14, nodes: 14, outputs: 12 };
-const [WIDTH, LEFT, RIGHT, ROW] = [1040, 210, 860, 34];
+const ROW = 34;
+const LABEL_SHARE = 0.3; // the most of the width that the names on one side may take
 const HINT = "Point at a node, or reach it with Tab, to read it.";
 
 export function diagramCard(model) {
-  const { columns, hidden, outputs, links, height } = layOut(model);
+  const layout = layOut(model);
   const caption = h("p.caption", { "aria-live": "polite" }, HINT);
-  const paths = links.map((link) => [link, wire(link)]);
+  const picture = svg("svg.diagram", { width: "100%", height: layout.height });
+  const figure = onWidth(h("div", picture), (width) => fill(picture, drawing(layout, width, caption)));
+  return card("Network", note(model, layout), h(".legend", composition(model.nodes)), figure, caption);
+}
+
+function drawing({ columns, hidden, outputs, links }, width, caption) {
+  const longest = Math.floor((LABEL_SHARE * width) / CHARACTER) - 2;
+  const margin = (ends) =>
+    Math.max(width / 8, 20 + CHARACTER * Math.min(longest, Math.max(...ends.map(({ name }) => name.length))));
+  const [left, right] = [margin(columns), width - margin(outputs)];
+  const px = ({ x }) => left + x * (right - left);
+  const wires = links.map((link) => [link, wire(link, px)]);
 
   function highlight(node) {
-    for (const [{ from, to }, path] of paths)
+    for (const [{ from, to }, path] of wires)
       path.classList.toggle("dim", Boolean(node) && from !== node && to !== node);
     fill(caption, node ? [node.function ? functionName(node.function, " · ") : "", node.text] : HINT);
   }
 
-  const circle = (node) => {
+  function circle(node) {
     const [show, hide] = [() => highlight(node), () => highlight(null)];
     const events = { onpointerenter: show, onpointerleave: hide, onfocus: show, onblur: hide };
     const label = node.node ? `Node ${node.node}: ${node.text}` : node.text;
+    const transform = `translate(${px(node)} ${node.y})`;
     return svg(
       "g.node",
-      {
-        ...events,
-        tabindex: 0,
-        role: "img",
-        "aria-label": label,
-        transform: `translate(${node.x} ${node.y})`,
-      },
+      { ...events, transform, tabindex: 0, role: "img", "aria-label": label },
       svg("circle", { r: 13, style: { fill: node.colour } }),
       svg("text.middle", { y: 4, class: node.node > 999 ? "tiny" : null }, node.node ?? "Σ"),
     );
-  };
-  const end =
-    (side, anchor) =>
-    ({ name, x, y }) => [
-      svg("circle.end-point", { cx: x, cy: y, r: 4 }),
-      svg(`text.${anchor}`, { x: x + 12 * side, y: y + 4 }, shortened(name, 25), svg("title", name)),
-    ];
-  const picture = svg(
-    "svg.diagram",
-    { viewBox: `0 0 ${WIDTH} ${height}` },
-    paths.map(([, path]) => path),
-    columns.map(end(-1, "end")),
-    outputs.map(end(1, "start")),
+  }
+
+  const end = (item, anchor, gap) => [
+    svg("circle.end-point", { cx: px(item), cy: item.y, r: 4 }),
+    svg(anchor, { x: px(item) + gap, y: item.y + 4 }, shortened(item.name, longest), svg("title", item.name)),
+  ];
+  return [
+    wires.map(([, path]) => path),
+    columns.map((column) => end(column, "text.end", -10)),
+    outputs.map((output) => end(output, "text", 10)),
     hidden.map(circle),
-  );
-  const legend = h(".legend", composition(model.nodes));
-  return card(
-    "Network",
-    note(model, columns, outputs),
-    legend,
-    scroller("Diagram of the network", picture),
-    caption,
-  );
+  ];
 }
 
-function note({ n_described, columns, description }, shownColumns, shownOutputs) {
+function note({ n_described, columns, description }, { columns: shownColumns, outputs: shownOutputs }) {
   const parts = [
     n_described > MOST.nodes && `the ${MOST.nodes} most important of ${count(n_described, "node")}`,
     columns.length > shownColumns.length && `${shownColumns.length} of ${count(columns.length, "column")}`,
@@ -75,6 +71,7 @@ function note({ n_described, columns, description }, shownColumns, shownOutputs)
   return parts.length ? `${key} Shown: ${parts.join(", ")}.` : key;
 }
 
+// Each item gets `y` in pixels, and `x` from 0 at the columns to 1 at the outputs.
 function layOut(model) {
   const { nodes, linear, outputs: outputNames } = model.description;
   const hidden = nodes
@@ -85,8 +82,11 @@ function layOut(model) {
     ...byImportance(model).map((c) => c.name),
   ]);
   const shown = new Set([...read].slice(0, MOST.columns));
-  const columns = model.columns.filter(({ name }) => shown.has(name)).map(({ name }) => ({ name, x: LEFT }));
-  const outputs = outputNames.slice(0, MOST.outputs).map((name) => ({ name, x: RIGHT }));
+  const columns = model.columns.filter(({ name }) => shown.has(name)).map(({ name }) => ({ name, x: 0 }));
+  const isYesOrNo = model.classes?.length === 2; // its one output would be a bare "1" or "yes"
+  const outputs = outputNames
+    .slice(0, MOST.outputs)
+    .map((name) => ({ name: isYesOrNo ? `${model.target} is ${name}` : String(name), x: 1 }));
   placeInLayers(hidden);
   // Nodes stand level with their columns, so that fewer lines cross.
   const level = (node) =>
@@ -95,12 +95,7 @@ function layOut(model) {
   hidden.sort((a, b) => level(a) - level(b));
   if (linear.length) {
     const text = "The linear path: the columns, weighted and added straight to the outputs.";
-    hidden.push({
-      text,
-      colour: "var(--pair)",
-      columns: linear.map((term) => term.column),
-      x: (LEFT + RIGHT) / 2,
-    });
+    hidden.push({ text, colour: "var(--pair)", columns: linear.map((term) => term.column), x: 0.5 });
   }
   const height = ROW * Math.max(columns.length, hidden.length, outputs.length, 4);
   for (const layer of [columns, hidden, outputs]) {
@@ -122,15 +117,15 @@ function placeInLayers(nodes) {
   for (const { node, reads } of nodes.toSorted((a, b) => a.node - b.node)) {
     depths.set(node, 1 + Math.max(0, ...reads.map((earlier) => depths.get(earlier) ?? 0)));
   }
-  const step = (RIGHT - LEFT) / (Math.max(...depths.values()) + 1);
-  for (const node of nodes) node.x = LEFT + step * depths.get(node.node);
+  const deepest = Math.max(...depths.values());
+  for (const node of nodes) node.x = depths.get(node.node) / (deepest + 1);
 }
 
-function wire({ from, to, node, effect }) {
-  const middle = (from.x + to.x) / 2;
+function wire({ from, to, node, effect }, px) {
+  const middle = (px(from) + px(to)) / 2;
   const size = Math.abs(effect ?? 0);
   return svg("path.wire", {
-    d: `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`,
+    d: `M${px(from)} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${px(to)} ${to.y}`,
     stroke: node.colour,
     "stroke-width": 1 + 4 * size,
     "stroke-opacity": effect == null ? (node.function ? 0.5 : 0.25) : 0.12 + 0.7 * Math.sqrt(size),

@@ -17,8 +17,8 @@ const NODE_COLUMNS = [
     class: "wide",
     cell: (node) => [h("div", node.text), h("small", functionName(node.function))],
   },
-  { title: "Rows", class: "number", cell: (node) => percent(node.share, 0) },
-  { title: "Rule agrees", class: "number", cell: (node) => percent(node.agreement, 0) },
+  { title: "Rows", class: "number", minor: true, cell: (node) => percent(node.share, 0) },
+  { title: "Rule agrees", class: "number", minor: true, cell: (node) => percent(node.agreement, 0) },
   EFFECT,
 ];
 

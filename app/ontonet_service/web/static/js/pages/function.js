@@ -21,19 +21,8 @@ export async function functionPage({ id: name }) {
   const { family, formula, parameter_count, local, equation } = catalogue[position];
   const { parameters } = await surface(name, 2);
   const sliders = parameters.map((parameter) => slider(parameter, () => map.update()));
-  const map = loaded(
-    async () =>
-      picture(
-        name,
-        family,
-        await surface(
-          name,
-          GRID,
-          sliders.map((each) => each.value()),
-        ),
-      ),
-    ".slot.for-contours",
-  );
+  const load = async () => picture(name, family, await surface(name, GRID, sliders.map((s) => s.value())));
+  const map = loaded(load, ".slot.for-contours");
   const reset = () => sliders.forEach((each) => each.reset());
   const neighbour = (step, text) =>
     h(
@@ -104,7 +93,7 @@ function picture(name, family, { values, extent }) {
       label: `Contours of ${name}`,
       x: axis("x₁"),
       y: axis("x₂"),
-      height: 520,
+      height: Math.min(innerWidth, 580) - 40, // about square
       backdrop: contours(name, values, 800),
     }),
     h(

@@ -15,13 +15,8 @@ import { actionButton, outlet } from "../ui/waiting.js";
 export async function jobPage({ id, signal }) {
   const resource = path`jobs/${id}`;
   let [job, datasetLink] = await Promise.all([get(resource), datasetLinks(), functions()]);
-  const [head, banner, board, messages, growth] = [
-    h("div"),
-    h(".stack"),
-    h(".chapter"),
-    outlet(),
-    growthView(),
-  ];
+  const [head, banner, board, messages] = [h("div"), h(".stack"), h(".chapter"), outlet()];
+  const growth = growthView();
   const ended = new AbortController();
   const order = (verb, selector, label) =>
     actionButton(selector, label, messages, () => post(`${resource}/${verb}`).then(update));
@@ -36,24 +31,11 @@ export async function jobPage({ id, signal }) {
       took(job),
     ];
     const actions = isUnfinished(job) ? controls : deleteButton("job", id, "Its model stays.");
-    fill(
-      head,
-      pageHead({
-        kind: job.kind === "compare" ? "Comparing settings for" : "Training to predict",
-        title: job.target,
-        facts,
-        actions,
-      }),
-    );
+    const kind = job.kind === "compare" ? "Comparing settings for" : "Training to predict";
+    fill(head, pageHead({ kind, title: job.target, facts, actions }));
     fill(banner, status(job));
     if (job.state === "succeeded") growth.hideFigures();
-    fill(
-      board,
-      job.leaderboard && [
-        leaderboardView(job.leaderboard),
-        h("h2.divider", "The winner, fitted again"),
-      ],
-    );
+    if (job.leaderboard) fill(board, leaderboardView(job.leaderboard), h("h2.divider", "The winner, fitted again"));
   }
 
   // Replies may overtake each other, and a finished job never changes again.

@@ -22,7 +22,8 @@ const opener = (section, title, key) => ({
 });
 const figure = (title, key, write = number) => ({ title, class: "number", cell: (item) => write(item[key]) });
 const SCORE = figure("Score", "metrics", (metrics) => (metrics ? mainScore(metrics) : "–"));
-const CREATED = figure("Created", "created_at", moment);
+const minor = (column) => ({ ...column, minor: true });
+const CREATED = minor(figure("Created", "created_at", moment));
 const start = () => h("a.button.primary", { href: "#/" }, "Start with a table");
 
 export async function datasetsPage() {
@@ -30,7 +31,7 @@ export async function datasetsPage() {
     opener("datasets", "Name", "name"),
     figure("Rows", "n_rows"),
     figure("Columns", "n_columns"),
-    figure("Size", "n_bytes", bytes),
+    minor(figure("Size", "n_bytes", bytes)),
     CREATED,
   ];
   const [list, cards] = await Promise.all([listing("datasets", columns), exampleCards()]);
@@ -42,10 +43,10 @@ export async function jobsPage({ signal }) {
   const columns = [
     opener("jobs", "Target", "target"),
     { title: "State", cell: (job) => stateBadge(job.state) },
-    { title: "Dataset", class: "name", cell: (job) => datasetLink(job.dataset_id) },
-    { title: "Kind", cell: (job) => words(job.kind) },
+    { title: "Dataset", class: "name", minor: true, cell: (job) => datasetLink(job.dataset_id) },
+    { title: "Kind", minor: true, cell: (job) => words(job.kind) },
     SCORE,
-    figure("Nodes", "n_nodes"),
+    minor(figure("Nodes", "n_nodes")),
     CREATED,
   ];
   const list = await listing("jobs", columns);
@@ -70,11 +71,12 @@ export async function modelsPage() {
     {
       title: "Dataset",
       class: "name",
+      minor: true,
       cell: (model) => (model.dataset_id ? datasetLink(model.dataset_id) : "Uploaded"),
     },
     SCORE,
     figure("Nodes", "n_nodes"),
-    figure("Parameters", "n_parameters"),
+    minor(figure("Parameters", "n_parameters")),
     CREATED,
   ];
   const send = async (file, onProgress) =>

@@ -23,6 +23,12 @@ export function svg(selector, ...rest) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, rest);
 }
 
+/** Calls `draw(width)` once the element is shown, and whenever it is resized. */
+export function onWidth(element, draw) {
+  new ResizeObserver(([{ contentRect }]) => contentRect.width && draw(contentRect.width)).observe(element);
+  return element;
+}
+
 /** Replaces an element's children, leaving out null and false. */
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));

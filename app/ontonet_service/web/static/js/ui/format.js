@@ -11,7 +11,8 @@ export function number(value, digits = 3) {
   return minus((value + 0).toLocaleString("en", rounding));
 }
 
-export const fixed = (value, places) => (value == null ? NONE : minus(value.toFixed(places)));
+/** Rounded first, or a tiny negative value would be written as −0.00. */
+export const fixed = (value, places) => (value == null ? NONE : minus(Number(value.toFixed(places)).toFixed(places)));
 export const signed = (value) => (value > 0 ? "+" : "") + number(value);
 export const count = (n, noun) => `${number(n, 9)} ${noun}${n === 1 ? "" : "s"}`;
 

@@ -4,17 +4,18 @@ import { number } from "./format.js";
 
 const MORE_AT_ONCE = 100;
 
-/** A column is `{ title, cell: (row) => content, class }`. */
+/** A column is `{ title, cell: (row) => content, class, minor }`. A narrow window hides the minor ones. */
 export function table(label, columns, rows, { first = 50, rowClass } = {}) {
+  const looks = (column) => ({ class: column.class, "data-minor": column.minor });
   const head = h(
     "tr",
-    columns.map((c) => h("th", { scope: "col", class: c.class }, c.title)),
+    columns.map((c) => h("th", { scope: "col", ...looks(c) }, c.title)),
   );
   const line = (row) =>
     h(
       "tr",
       { class: rowClass?.(row) },
-      columns.map((c) => h("td", { class: c.class }, c.cell(row))),
+      columns.map((c) => h("td", looks(c), c.cell(row))),
     );
   const body = h("tbody");
   const more = h("button.quiet.more", { type: "button", onclick: () => extend(MORE_AT_ONCE) });
