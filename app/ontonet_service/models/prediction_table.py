@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 
 from ontonet.model import Model, Prediction
+from ontonet.model.prediction import decide
 from ontonet.tables import Column, Table
 
 
 def prediction_table(model: Model, prediction: Prediction, kept: Iterable[Column] = ()) -> Table:
-    results = {"prediction": prediction.predictions}
-    if prediction.probabilities is not None:
-        names = (f"probability_{label}" for label in model.labels)
-        results.update(zip(names, prediction.probabilities.T, strict=True))
-    if prediction.lower is not None and prediction.upper is not None:
-        results.update(lower=prediction.lower, upper=prediction.upper)
-    return Table((*kept, *(Column.from_values(name, values) for name, values in results.items())))
+    if (probabilities := prediction.probabilities) is None:
+        results = {"prediction": prediction.predictions, "lower": prediction.lower, "upper": prediction.upper}
+        return Table((*kept, *(Column(name, each) for name, each in results.items() if each is not None)))
+    # Taken by number, which spares looking up each row's label.
+    classes = Column.from_values("prediction", model.classes_).take(decide(probabilities, model.threshold))
+    names = (f"probability_{label}" for label in model.labels)
+    return Table((*kept, classes, *map(Column, names, probabilities.T)))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ontonet.errors import InputError
-from ontonet.explain.insights import FEWEST_ROWS, TERM_BUDGET, rows_for
+from ontonet.explain.insights import FEWEST_ROWS, TERM_BUDGET, rows_for, thinned
 from ontonet.explain.profiles import MOST_LEVELS, QUANTILES, Profile, cell_of, typical_row
 from ontonet.explain.sample import Sample
 from ontonet.explain.wording import per_output, roundest, units_of
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ontonet.model import Model
 
 POINTS = 25  # at even shares of the rows, and as many again at even distances
+BATCH_SIGNALS = 1_000_000  # enough to outweigh setting up a large network for each batch
 KINDS = {"numeric": "number", "categorical": "level", "date": "date"}
 
 
@@ -31,13 +32,14 @@ def partial_dependence(model: "Model", column: str, data: Any = None) -> dict[st
     source = encoder.source[column]
     values = _grid(source, profiles[encoder.sources.index(source)])
     typical = typical_row(encoder.sources, profiles)
-    sample, grid = (
-        Sample(model, table),
-        Sample(model, Table.from_rows([typical | {column: v} for v in values])),
-    )
-    affordable = max(TERM_BUDGET // max(sample.cost_of(column) * len(values), 1), FEWEST_ROWS)
-    rows = np.random.default_rng(0).permutation(sample.n_rows)[:affordable]
-    scores = [sample.scores_with(column, rows, grid, np.full(len(rows), i)) for i in range(len(values))]
+    grid = Sample(model, Table.from_rows([typical | {column: v} for v in values]))
+    affordable = max(TERM_BUDGET // max(grid.cost_of(column) * len(values), 1), FEWEST_ROWS)
+    sample = Sample(model, thinned(table, affordable))
+    rows, at_once = np.arange(sample.n_rows), max(BATCH_SIGNALS // sample.signals.size, 1)
+    scores = []
+    for batch in np.split(np.arange(len(values)), range(at_once, len(values), at_once)):
+        together = sample.scores_with(column, np.tile(rows, len(batch)), grid, batch.repeat(len(rows)))
+        scores += np.hsplit(together, len(batch))
     predictions = np.array([expected(each, model.link).mean(axis=0) for each in scores]).reshape(
         len(values), -1
     )
@@ -49,7 +51,7 @@ def partial_dependence(model: "Model", column: str, data: Any = None) -> dict[st
         **units,
         "scores": per_output(np.mean(scores, axis=2)).tolist(),
         "predictions": predictions[:, -len(units["outputs"]) :].tolist(),
-        "measured_on": origin if len(rows) == sample.n_rows else f"{len(rows):,} of {origin}",
+        "measured_on": origin if len(rows) == table.n_rows else f"{len(rows):,} of {origin}",
     }
 
 
