@@ -1,7 +1,6 @@
 """`ontonet train` and `ontonet compare`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -20,8 +19,6 @@ from ontonet_service.cli.progress import Progress, open_progress
 from ontonet_service.cli.results import show_leaderboard, show_model
 from ontonet_service.cli.saving import ModelOut, Outputs, Report, Target
 from ontonet_service.cli.terminal import show, show_json, warn
-
-COMPILING = "Compiling kernels on their first use. They are kept, so later fits do not wait for this."
 
 Result = TypeVar("Result")
 
@@ -51,8 +48,8 @@ def train(
         }
         task = check(table, target, options, **given)
         progress.line(f"Learning {target} from {table.n_rows:,} rows, as {task}")
-        with _kernels(progress):
-            return _fit(progress, table, target, options, **given)
+        _warm_up(progress)
+        return _fit(progress, table, target, options, **given)
 
     model = _with_progress(work)
     outputs.save(model)
@@ -78,9 +75,9 @@ def compare(
     def work(progress: Progress) -> tuple[Leaderboard, Model | None]:
         table = _read(progress, file, reading)
         trials = plan(table, target, options, comparison)
-        with _kernels(progress):
-            board = _rank(progress, table, target, trials)
-            return board, _fit(progress, table, target, board.winner.options) if outputs else None
+        _warm_up(progress)
+        board = _rank(progress, table, target, trials)
+        return board, _fit(progress, table, target, board.winner.options) if outputs else None
 
     board, model = _with_progress(work)
     leaderboard = board.model_dump(mode="json")
@@ -129,26 +126,10 @@ def _rank(progress: Progress, table: Table, target: str, trials: list[Trial]) ->
     return summarise(results)
 
 
-@contextmanager
-def _kernels(progress: Progress) -> Iterator[None]:
-    """Loads them ahead of any time limit, and says so if one has to be compiled."""
-    from numba.core import event
-
-    class Compiling(event.Listener):  # type: ignore[misc]
-        is_known = False
-
-        def on_start(self, _: object) -> None:
-            if not self.is_known:
-                self.is_known = True
-                progress.line(COMPILING)
-
-        def on_end(self, _: object) -> None:
-            pass
-
+def _warm_up(progress: Progress) -> None:
+    """Loads the kernels ahead of any time limit."""
     progress.stage("Preparing the kernels")
-    with event.install_listener("numba:compile", Compiling()):
-        engine.warm_up()
-        yield
+    engine.warm_up()
 
 
 def _with_progress(work: Callable[[Progress], Result]) -> Result:
