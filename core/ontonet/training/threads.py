@@ -1,5 +1,6 @@
 """Work is always cut into the same pieces, and threads only share them out, so they never change a result."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,11 @@ from threadpoolctl import ThreadpoolController
 
 Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # as `map`
 
-_controller = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
+
+@cache
+def _controller(with_scipy: bool) -> ThreadpoolController:
+    """Finding the libraries takes longer than a small fit. SciPy brings its own, and may come later."""
+    return ThreadpoolController()
 
 
 class _SerialBlas:
@@ -23,7 +28,7 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self.lock:
             if not self.fits:
-                self.limiter = _controller().limit(limits=1, user_api="blas")
+                self.limiter = _controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
             self.fits += 1
 
     def __exit__(self, *error: object) -> None:
