@@ -1,6 +1,6 @@
-"""A fitted network on a large batch, in float64."""
+"""A fitted network on compiled kernels, in float64."""
 
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 from numba import intp
@@ -9,20 +9,21 @@ from ontonet.arrays import Floats, Integers
 from ontonet.compiled.jit import kernel
 from ontonet.compiled.node_kernel import BLOCK, kernel_address
 from ontonet.compiled.nodes import Nodes, load_block, pack, place, run, workspace
-
-if TYPE_CHECKING:
-    from ontonet.network import Network
+from ontonet.network import Network
 
 
-def weighted_signals(network: "Network", values: Floats) -> Floats:
-    """[outputs, rows]: the network's weights times its signals."""
-    pool = list(dict.fromkeys(node.function for node in network.nodes))
-    kernels = np.array([kernel_address(function, training=False) for function in pool])
-    scores = np.empty((network.n_outputs, values.shape[1]))
-    room = workspace(len(network.weights) + 1, float)
-    nodes, weights = pack(network.nodes, pool, float), np.ascontiguousarray(network.weights, float)
-    _predict(kernels, nodes, weights, np.ascontiguousarray(values, float), room[1:], room[0], scores)
-    return scores
+class CompiledNetwork(Network):
+    @cached_property
+    def _packed(self) -> tuple[Integers, Nodes, Floats]:
+        pool = list(dict.fromkeys(node.function for node in self.nodes))
+        kernels = np.array([kernel_address(function, training=False) for function in pool])
+        return kernels, pack(self.nodes, pool, float), np.ascontiguousarray(self.weights, float)
+
+    def _weighted_signals(self, values: Floats) -> Floats:
+        scores = np.empty((self.n_outputs, values.shape[1]))
+        room = workspace(len(self.weights) + 1, float)
+        _predict(*self._packed, np.ascontiguousarray(values, float), room[1:], room[0], scores)
+        return scores
 
 
 @kernel

@@ -62,9 +62,9 @@ class Network:
             layers[depth[self.n_inputs + number]].append(number)
         return [layers[level] for level in sorted(layers)]
 
-    def signals(self, values: Floats) -> Floats:
-        """[inputs + nodes, rows] from encoded values [inputs, rows]."""
-        signals = np.empty((len(self.weights), values.shape[1]))
+    def signals(self, values: Floats, dtype: type[np.floating] = np.float64) -> Floats:
+        """[inputs + nodes, rows] from encoded values [inputs, rows]. Later nodes read them as `dtype` too."""
+        signals = np.empty((len(self.weights), values.shape[1]), dtype)
         signals[: self.n_inputs] = values
         for start in range(0, values.shape[1], self._chunk_rows):
             for group in self._groups:
@@ -73,20 +73,20 @@ class Network:
 
     def scores(self, values: Floats, codes: Integers | None = None) -> Floats:
         """[outputs, rows] from encoded values [inputs, rows] and level codes [tables, rows]."""
-        n_rows = values.shape[1]
-        if n_rows >= COMPILED_ROWS and self.nodes:
-            from ontonet.compiled.predicting import weighted_signals
-
-            scores = weighted_signals(self, values)
-        else:
-            scores = np.empty((self.n_outputs, n_rows))
-            for start in range(0, n_rows, self._chunk_rows):
-                rows = slice(start, start + self._chunk_rows)
-                scores[:, rows] = self.weights.T @ self.signals(values[:, rows])
+        scores = (self.compiled if values.shape[1] >= COMPILED_ROWS else self)._weighted_signals(values)
         scores += self.bias[:, None]
         for table, levels in zip(self.tables, () if codes is None else codes, strict=True):
             scores += table[levels].T
         return scores
+
+    @cached_property
+    def compiled(self) -> "Network":
+        """The same network on compiled kernels at every batch size. Loading them takes a moment."""
+        if not self.nodes:
+            return self
+        from ontonet.compiled.predicting import CompiledNetwork
+
+        return CompiledNetwork(**self.__getstate__())
 
     def to_dict(self) -> dict[str, Any]:
         from ontonet.network.document import write
@@ -102,6 +102,13 @@ class Network:
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _weighted_signals(self, values: Floats) -> Floats:
+        scores = np.empty((self.n_outputs, values.shape[1]))
+        for start in range(0, values.shape[1], self._chunk_rows):
+            rows = slice(start, start + self._chunk_rows)
+            scores[:, rows] = self.weights.T @ self.signals(values[:, rows])
+        return scores
 
     @cached_property
     def _groups(self) -> list[Group]:

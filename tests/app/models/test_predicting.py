@@ -1,12 +1,13 @@
-import asyncio
 import csv
 import io
 import json
 
-import httpx2
 import numpy as np
 
-from ontonet.network import Network
+from ontonet.compiled.predicting import CompiledNetwork
+from ontonet.model import Model
+from ontonet_service.models import express
+from tests.app.jobs.caller import until
 from tests.app.samples import as_csv, customers, fitted, refusal, send_file, sqlite_only, stored_model
 
 CSV = {"Accept": "text/csv"}
@@ -95,25 +96,20 @@ def test_unusable_rows_are_refused_with_their_cause(client):
 
 
 @sqlite_only
-def test_requests_that_are_scored_together_keep_their_own_rows_warnings_and_errors(client, monkeypatch):
-    url, (row,) = address(client), customers(1)
-    bodies = [customers(3, seed=1), [row | {"city": "Bern"}], [{"city": "Oslo"}], customers(1, seed=2)]
-    expected = [fitted("churn").answer(bodies[number]) for number in (0, 1, 3)]
-    scores, passes = Network.scores, []
-    monkeypatch.setattr(Network, "scores", lambda *arguments: passes.append(1) or scores(*arguments))
+def test_a_busy_model_moves_onto_compiled_kernels_and_answers_the_same(client, monkeypatch):
+    monkeypatch.setattr(express, "BUSY_REQUESTS", 3)
+    answer, networks = Model.answer, []
+    monkeypatch.setattr(
+        Model, "answer", lambda model, rows: networks.append(model.network) or answer(model, rows)
+    )
+    url, body = address(client), {"rows": [*customers(5, seed=1), customers(1)[0] | {"city": "Bern"}]}
+    first = client.post(url, json=body).json()
 
-    async def send_together():
-        async with httpx2.AsyncClient(
-            transport=httpx2.ASGITransport(client.app), base_url=client.base_url
-        ) as each:
-            return await asyncio.gather(*(each.post(url, json={"rows": rows}) for rows in bodies))
+    def compiled_reply():
+        reply = client.post(url, json=body).json()
+        return sum(isinstance(each, CompiledNetwork) for each in networks) > 2 and reply
 
-    replies = client.portal.call(send_together)
-    assert "'age'" in refusal(replies.pop(2), 422)
-    for reply, alone in zip(replies, expected, strict=True):
-        assert (reply.json()["predictions"], reply.json()["warnings"]) == (
-            list(alone.predictions),
-            alone.warnings,
-        )
-        np.testing.assert_allclose(reply.json()["probabilities"], alone.probabilities, atol=1e-12)
-    assert 0 < len(passes) < len(replies)
+    later = until(compiled_reply)
+    assert not isinstance(networks[0], CompiledNetwork)
+    np.testing.assert_allclose(later.pop("probabilities"), first.pop("probabilities"), atol=1e-12)
+    assert later == first

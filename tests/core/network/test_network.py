@@ -28,7 +28,8 @@ def test_scores_follow_the_formula_at_any_batch_size(n_rows):
     plane = np.tanh(x[0] - 2 * x[1] + 0.5 * x[2] + 0.1)
     rule = 1 / (1 + np.exp(-4 * (plane - 0.2))) / (1 + np.exp(3 * (x[1] - 1)))
     expected = 5 + 0.7 * x[1] + 2 * plane - rule + 0.25 * codes[0]
-    assert np.abs(network().scores(x, codes)[0] - expected).max() < 1e-13
+    for each in (network(), network().compiled):
+        assert np.abs(each.scores(x, codes)[0] - expected).max() < 1e-13
 
 
 def test_every_stored_number_is_counted():
