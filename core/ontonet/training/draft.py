@@ -67,8 +67,9 @@ class Draft(NamedTuple):
         if len(rows.x) == self.n_inputs:
             return rows
         pending = self.frozen[len(rows.x) - self.n_inputs :]
-        signals = Network(len(rows.x), pending, np.zeros((self.n_inputs, 1)), np.zeros(1)).signals(rows.x)
-        return Rows(signals.astype(np.float32), rows.codes, rows.target, rows.weight, rows.n)
+        network = Network(len(rows.x), pending, np.zeros((self.n_inputs, 1)), np.zeros(1))
+        # Rounding at every layer gives a resumed fit, which adds all layers at once, the very same rows.
+        return Rows(network.signals(rows.x, np.float32), rows.codes, rows.target, rows.weight, rows.n)
 
     def scratch(self) -> Scratch:
         (outputs, signals), memo = self.weights.shape, 2 + self.nodes.settings.shape[1]
