@@ -3,6 +3,7 @@
 Starlette's forms spool to a file with no name, which would have to be copied before it could be read.
 """
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -40,14 +41,18 @@ class Upload(NamedTuple):
 @asynccontextmanager
 async def uploaded_file(request: Request) -> AsyncIterator[Upload]:
     """The file, which is removed when the block ends."""
-    with TemporaryDirectory(prefix="ontonet-") as folder:
-        path = Path(folder, "upload")
+    folder = TemporaryDirectory(prefix="ontonet-")
+    try:
+        path = Path(folder.name, "upload")
         with path.open("wb") as file:
             try:
                 name = await _Receiver(file).receive(request)
             except FormParserError as error:
                 raise InputError(f"The body is not valid multipart data: {error}") from None
         yield Upload(path, name)
+    finally:
+        # Removing a large file takes a while, which neither this reply nor other requests need wait for.
+        asyncio.get_running_loop().run_in_executor(None, folder.cleanup)
 
 
 class _Receiver:
@@ -71,13 +76,7 @@ class _Receiver:
                 "on_end": self._end,
             },
         )
-        chunks, size = [], 0
-        async for chunk in request.stream():
-            chunks.append(chunk)
-            size += len(chunk)
-            if size >= WRITE_BYTES or not chunk:  # the stream ends with an empty chunk
-                await run_in_threadpool(parser.write, b"".join(chunks))
-                chunks, size = [], 0
+        await _feed(parser, request.stream())
         if self._name is None:
             raise InputError(HOW_TO_SEND)
         if not self._is_whole:
@@ -99,3 +98,24 @@ class _Receiver:
 
     def _end(self) -> None:
         self._is_whole = True
+
+
+async def _feed(parser: MultipartParser, stream: AsyncIterator[bytes]) -> None:
+    """A thread parses and writes one batch of chunks while the next arrives."""
+    batch, size = list[bytes](), 0
+    writing = asyncio.ensure_future(asyncio.sleep(0))
+    try:
+        async for chunk in stream:
+            batch.append(chunk)
+            size += len(chunk)
+            if size >= WRITE_BYTES or not chunk:  # the stream ends with an empty chunk
+                await writing
+                writing = asyncio.ensure_future(run_in_threadpool(_parse, parser, batch))
+                batch, size = [], 0
+    finally:
+        await writing
+
+
+def _parse(parser: MultipartParser, chunks: list[bytes]) -> None:
+    for chunk in chunks:
+        parser.write(chunk)

@@ -3,6 +3,7 @@ import tempfile
 import httpx2
 
 from ontonet_service.http import multipart
+from tests.app.jobs.caller import until
 from tests.app.processes import served
 from tests.app.samples import as_csv, customers, refusal, sqlite_only
 
@@ -28,7 +29,7 @@ def test_a_file_that_trickles_in_arrives_whole_and_leaves_nothing_behind(setting
         ).json()
     assert (dataset["name"], dataset["n_rows"]) == ("../Zürich 東京; 1.csv", 10)
     assert dataset["preview"] == customers(10)
-    assert list(spool.iterdir()) == []
+    until(lambda: not list(spool.iterdir()), timeout=60)
 
 
 def test_a_form_that_is_not_one_whole_file_is_refused(client):
