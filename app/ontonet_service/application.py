@@ -60,7 +60,9 @@ def create_app(settings: Settings) -> FastAPI:
     database = Database.open(settings.database_url)
     try:
         prepare_keys(settings, database)
-        service = Service(settings, database, RunQueue(database))
+        service = Service(
+            settings, database, RunQueue(database), Worker(settings) if settings.slots else None
+        )
     except Exception:
         database.close()
         raise
@@ -68,7 +70,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(database), Worker(settings).working() if settings.slots else nullcontext():
+        with closing(database), service.worker.working() if service.worker else nullcontext():
             yield
 
     app = FastAPIOffline(

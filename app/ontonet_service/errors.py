@@ -33,3 +33,7 @@ class UnsupportedMediaType(Refusal):
 
 class TooManyRequests(Refusal):
     status = 429
+
+
+class Unavailable(Refusal):
+    status = 503

@@ -15,6 +15,7 @@ from ontonet_service.database.leases import Leases
 from ontonet_service.jobs.queue import RunQueue
 from ontonet_service.models.serving import ServedModel, find_model
 from ontonet_service.settings import Settings
+from ontonet_service.worker.worker import Worker
 
 Result = TypeVar("Result")
 
@@ -24,6 +25,7 @@ class Service:
     settings: Settings
     database: Database
     queue: RunQueue
+    worker: Worker | None  # of a server with slots of its own
     metrics: CollectorRegistry = field(default_factory=CollectorRegistry)
     _cores: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(max(2, os.cpu_count() or 1)))
 

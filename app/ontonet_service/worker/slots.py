@@ -49,10 +49,7 @@ class Slot:
 
     def restart(self) -> None:
         self.kill()
-        try:
-            self._start()
-        except (EOFError, OSError, psutil.NoSuchProcess):  # it, or the fork server, was killed just then
-            self._start()
+        self._start()
 
     def kill(self) -> None:
         # Through psutil, since multiprocessing takes a process for dead once its fork server has died.
@@ -62,6 +59,12 @@ class Slot:
         self._pipe.close()
 
     def _start(self) -> None:
+        try:
+            self._fork()
+        except (EOFError, OSError, psutil.NoSuchProcess):  # it, or the fork server, was killed just then
+            self._fork()
+
+    def _fork(self) -> None:
         self.dataset_ids: set[str] = set()
         self._pipe, child_end = PROCESSES.Pipe()
         self._process = PROCESSES.Process(target=_serve, args=(child_end,), daemon=True)

@@ -5,6 +5,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from ontonet_service.logs import JsonFormatter
+from ontonet_service.worker.slots import Slot
+from tests.app.jobs.caller import until
 from tests.app.samples import refusal, sqlite_only
 
 
@@ -38,10 +40,19 @@ def test_metrics_count_requests_by_operation_and_not_by_path(client):
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 def test_the_service_is_unready_while_postgres_is_down_and_recovers_by_itself(client, postgres):
     client.get("/healthz").raise_for_status()
-    postgres.stop()
-    try:
+    with postgres.down():
         assert "database" in refusal(client.get("/healthz"), 503)
         refusal(client.get("/api/v1/datasets"), 503)
-    finally:
-        postgres.start()
     assert client.get("/healthz").json() == {"status": "ready"}
+
+
+@sqlite_only
+def test_a_server_whose_slots_cannot_start_is_unready(start_service, monkeypatch):
+    def fail(_):
+        raise OSError("Cannot allocate memory")
+
+    monkeypatch.setattr(Slot, "_fork", fail)
+    client = start_service(slots=1)
+
+    until(lambda: not client.get("/healthz").is_success, timeout=60)
+    assert "takes no more jobs" in refusal(client.get("/healthz"), 503)
