@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 .PHONY: run test drill lint
 
@@ -9,10 +10,10 @@ run: .venv/installed
 	$(BIN)/ontonet serve --demo
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(PYTEST)
 
 drill: .venv/installed-test
-	$(BIN)/pytest -m drill
+	$(PYTEST) -m drill
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

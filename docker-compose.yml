@@ -1,6 +1,5 @@
 # Postgres, the API and workers. See docs/deployment.md.
 #   docker compose up --build --detach --scale worker=3
-name: ontonet
 
 x-database: &database
   ONTONET_DATABASE_URL: postgresql://ontonet@postgres/ontonet
@@ -55,3 +54,4 @@ services:
 
 volumes:
   database:
+    name: ontonet_database  # or else it would follow the name of this folder

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -36,20 +37,22 @@ class Postgres:
             "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"
         )
 
-    def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off -c max_connections=300"
-        self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
+    def __enter__(self):
+        self._start()
+        return self
 
-    def stop(self, mode="immediate"):
-        self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
-
-    def restart(self, mode="immediate"):
-        self.stop(mode)
-        self.start()
-
-    def remove(self):
-        self.stop()
+    def __exit__(self, *_):
+        self._stop()
         shutil.rmtree(self.folder)
+
+    @contextmanager
+    def down(self):
+        """Crash the server, and start it again when the block ends."""
+        self._stop()
+        try:
+            yield
+        finally:
+            self._start()
 
     def url(self, name):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
@@ -59,6 +62,18 @@ class Postgres:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name} STRATEGY FILE_COPY")
         return self.url(name)
+
+    def drop_database(self, url):
+        """Left alone, the files of a hundred databases would all be written to the disk."""
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off -c max_connections=300"
+        self._run("pg_ctl", "start", "--wait", "--timeout=300", "--log=log", "-o", options)
+
+    def _stop(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
     def _run(self, program, *arguments):
         command = [self.binaries / program, "--pgdata=data", *arguments]

@@ -12,8 +12,12 @@ from ontonet_service.settings import Settings
 def database_url(request, tmp_path):
     """An empty database of each kind. A test narrows it with `parametrize(..., indirect=True)`."""
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/ontonet.db"
-    return request.getfixturevalue("postgres").create_database()
+        yield f"sqlite:///{tmp_path}/ontonet.db"
+        return
+    postgres = request.getfixturevalue("postgres")
+    url = postgres.create_database()
+    yield url
+    postgres.drop_database(url)
 
 
 @pytest.fixture

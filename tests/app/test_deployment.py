@@ -9,9 +9,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.app.jobs.caller import service
 from tests.app.worker.cluster import Cluster
+from tests.tools import lacking
 
 ROOT = Path(__file__).parents[2]
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/word", "ONTONET_API_KEY": "a-key-for-this-test-only"}
@@ -50,15 +52,15 @@ def test_a_restored_backup_has_the_models_and_finishes_the_queued_jobs(database_
         api.success(queued)
 
 
-@pytest.fixture
-def compose_config():
-    if shutil.which("docker-compose"):
-        compose = ["docker-compose"]
-    elif shutil.which("docker"):
-        compose = ["docker", "compose"]
+@pytest.fixture(scope="module")
+def compose_config(tmp_path_factory):
+    for compose in (["docker", "compose"], ["docker-compose"]):
+        if shutil.which(compose[0]) and not subprocess.run([*compose, "version"]).returncode:
+            break
     else:
-        pytest.skip("Docker Compose is not installed")
-    command = [*compose, "--env-file", os.devnull, "config", "--format", "json"]
+        lacking("Docker Compose is not installed")
+    (no_secrets := tmp_path_factory.mktemp("compose") / ".env").touch()
+    command = [*compose, "--env-file", no_secrets, "config"]
     return lambda secrets: subprocess.run(
         command, cwd=ROOT, env={"PATH": os.environ["PATH"], **secrets}, capture_output=True, text=True
     )
@@ -74,7 +76,7 @@ def test_compose_has_no_default_for_a_secret(compose_config, missing):
 
 @pytest.mark.drill
 def test_composes_commands_and_health_checks_work_as_plain_processes(compose_config, postgres, tmp_path):
-    services = json.loads(compose_config(SECRETS).stdout)["services"]
+    services = yaml.safe_load(compose_config(SECRETS).stdout)["services"]
     database_url = postgres.create_database()
     server_check = re.search(r'^ +CMD (\["python.*)', (ROOT / "Dockerfile").read_text(), re.MULTILINE)[1]
     checks = [json.loads(server_check)[1:], services["worker"]["healthcheck"]["test"][2:]]

@@ -10,8 +10,9 @@ from fastapi.testclient import TestClient
 from ontonet_service.application import create_app
 from ontonet_service.settings import Settings
 
+RIPPLE = {"target": "ripple", "include": ["a", "b", "c"]}
 # Long however quick the engine: it is told to fit, exactly, a surface that takes thousands of nodes.
-ENDLESS = {"target": "ripple", "include": ["a", "b", "c"], "validation": "none", "max_nodes": 20_000}
+ENDLESS = {**RIPPLE, "validation": "none", "effort": "fast", "max_nodes": 20_000}
 ENDLESS_ROWS = 20_000
 FINISHED = ("succeeded", "failed", "cancelled")
 

@@ -17,15 +17,20 @@ from ontonet.options import TrainingOptions
 from ontonet.tables.reading import read_table
 from tests.app.jobs.caller import make_csv, until
 from tests.app.worker.cluster import Cluster, fit_processes
-from tests.postgres import Postgres
 
 pytestmark = pytest.mark.drill
 
 N_ROWS = 500
 QUICK = {"effort": "fast"}
-MANY_ROUNDS = {"validation": "none", "max_nodes": 60}
+# Long enough to be hit, and each resumes in its own way.
+LONGER = [
+    {"effort": "best"},
+    {"strategy": "cascade"},
+    {"strategy": "ontogenic"},
+    {"validation": "none", "max_nodes": 6},
+]
 # Short times, so that the drill need not wait and even small fits save checkpoints.
-SETTINGS = {"worker_timeout": 3, "turn_seconds": 0.1}
+SETTINGS = {"worker_timeout": 3, "turn_seconds": 0.5}
 
 
 class Drill:
@@ -41,14 +46,18 @@ class Drill:
     def run(self, n_jobs, faults):
         self.random.shuffle(faults)
         for position, fault in enumerate(faults, 1):
-            until(self.api.workers)
+            until(self.is_keeping_up)
             while len(self.specs) < n_jobs * position / len(faults) - 1:
                 self.submit(QUICK)
-            job = self.submit(MANY_ROUNDS)
+            job = self.submit(self.random.choice(LONGER))
             # Strike while work is in flight: at a random moment of the last job's fit.
             until(lambda job=job: self.api.job(job)["state"] != "queued")
             time.sleep(self.random.uniform(0, 0.2))
             fault(self)
+
+    def is_keeping_up(self):
+        """Or on a slow machine, ever more jobs would take turns, and changing over would take all day."""
+        return self.api.workers() and len(self.api.get("jobs", state="running")["items"]) <= 3
 
     def submit(self, options):
         seed = len(self.specs)
@@ -84,7 +93,8 @@ class Drill:
         victim.send_signal(signal.SIGCONT)
 
     def crash_postgres(self):
-        self.postgres.restart("immediate")
+        with self.postgres.down():
+            time.sleep(1)
 
     def check(self, folder):
         jobs = [self.api.success(job) for job in self.specs]
@@ -109,15 +119,10 @@ class Drill:
 
 def test_no_job_is_lost_stuck_or_duplicated_on_postgres(postgres, tmp_path):
     kills = [Drill.kill_fit] * 22 + [Drill.kill_worker] * 6 + [Drill.kill_server] * 2
-    server = Postgres(postgres.binaries)
-    server.start()
-    try:
-        with Cluster(server.create_database(), tmp_path, **SETTINGS) as cluster:
-            drill = Drill(cluster, n_workers=3, server_slots=0, postgres=server)
-            drill.run(200, [*kills, Drill.freeze_worker, Drill.freeze_worker, Drill.crash_postgres])
-            drill.check(tmp_path)
-    finally:
-        server.remove()
+    with Cluster(postgres.create_database(), tmp_path, **SETTINGS) as cluster:
+        drill = Drill(cluster, n_workers=3, server_slots=0, postgres=postgres)
+        drill.run(200, [*kills, Drill.freeze_worker, Drill.freeze_worker, Drill.crash_postgres])
+        drill.check(tmp_path)
 
 
 def test_no_job_is_lost_stuck_or_duplicated_on_sqlite(tmp_path):

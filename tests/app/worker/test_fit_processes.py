@@ -6,16 +6,14 @@ import os
 from contextlib import suppress
 
 import psutil
-import pytest
 from sqlalchemy import delete
 
 from ontonet_service.datasets.records import DatasetRecord
 from ontonet_service.logs import JsonFormatter
 from ontonet_service.worker.ledger import MAX_CRASHES
-from tests.app.jobs.caller import ENDLESS, ENDLESS_ROWS, service, until
+from tests.app.jobs.caller import ENDLESS, ENDLESS_ROWS, RIPPLE, service, until
+from tests.app.samples import sqlite_only
 from tests.app.worker.cluster import fit_processes
-
-on_sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def kill_fits():
@@ -26,7 +24,7 @@ def kill_fits():
 
 def test_a_killed_fit_resumes_from_its_checkpoint_and_gives_the_same_model(database_url):
     with service(database_url, turn_seconds=0.01) as api:
-        dataset, spec = api.upload(3000), {**ENDLESS, "max_nodes": 120, "random_state": 0}
+        dataset, spec = api.upload(ENDLESS_ROWS), {**RIPPLE, "max_nodes": 250, "random_state": 0}
         undisturbed = api.success(api.submit(dataset, **spec))
         job = api.growing(api.submit(dataset, **spec))
         kill_fits()
@@ -40,7 +38,7 @@ def test_a_killed_fit_resumes_from_its_checkpoint_and_gives_the_same_model(datab
         assert resumed["history"] == undisturbed["history"]
 
 
-@on_sqlite_only
+@sqlite_only
 def test_a_job_that_keeps_killing_its_process_fails_and_the_queue_moves_on(database_url, caplog):
     caplog.set_level(logging.INFO)
     caplog.handler.setFormatter(JsonFormatter())
@@ -59,7 +57,7 @@ def test_a_job_that_keeps_killing_its_process_fails_and_the_queue_moves_on(datab
     assert {line["job_id"] for line in lines if "cut off" in line["message"]} == {poison}
 
 
-@on_sqlite_only
+@sqlite_only
 def test_a_fit_past_the_memory_limit_fails_at_once_and_names_the_setting(database_url):
     with service(database_url, max_fit_bytes="1MB") as api:
         job = api.outcome(api.submit(api.upload(ENDLESS_ROWS), **ENDLESS))
@@ -68,7 +66,7 @@ def test_a_fit_past_the_memory_limit_fails_at_once_and_names_the_setting(databas
         assert api.runs(job["id"])[0]["attempt"] == 1
 
 
-@on_sqlite_only
+@sqlite_only
 def test_a_job_whose_dataset_has_vanished_says_so(database_url, database):
     with service(database_url, slots=0) as api:
         job = api.submit(api.upload(100))

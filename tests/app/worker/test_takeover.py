@@ -8,22 +8,13 @@ import pytest
 
 from tests.app.jobs.caller import ENDLESS, ENDLESS_ROWS, parse_events, until
 from tests.app.worker.cluster import Cluster, fit_processes
-from tests.postgres import Postgres
 
 pytestmark = pytest.mark.drill
 
 
-@pytest.fixture(scope="module")
-def own_postgres(postgres):
-    server = Postgres(postgres.binaries)
-    server.start()
-    yield server
-    server.remove()
-
-
 @pytest.fixture
-def cluster(own_postgres, tmp_path):
-    with Cluster(own_postgres.create_database(), tmp_path, worker_timeout=3, turn_seconds=0.5) as cluster:
+def cluster(postgres, tmp_path):
+    with Cluster(postgres.create_database(), tmp_path, worker_timeout=3, turn_seconds=0.5) as cluster:
         cluster.start_server()
         yield cluster
 
@@ -67,13 +58,12 @@ def test_a_frozen_worker_that_wakes_late_changes_nothing_and_rejoins(cluster, en
     assert stop_and_count_retries(cluster.api, job) == 1
 
 
-def test_a_restart_of_postgres_does_not_even_interrupt_a_fit(cluster, endless, own_postgres):
+def test_a_restart_of_postgres_does_not_even_interrupt_a_fit(cluster, endless, postgres):
     cluster.start_workers(1)
     job = endless()
-    own_postgres.stop()
-    assert cluster.api.send("GET", f"jobs/{job}").status_code == 503
-    until(lambda: "waiting for the database" in cluster.log.read_text())
-    own_postgres.start()
+    with postgres.down():
+        assert cluster.api.send("GET", f"jobs/{job}").status_code == 503
+        until(lambda: "waiting for the database" in cluster.log.read_text())
 
     assert stop_and_count_retries(cluster.api, job) == 0
     cluster.api.success(cluster.api.submit(cluster.api.upload()))
