@@ -49,11 +49,13 @@ def _cubic_spline(a: Value) -> Value:
     return where(r < 1.0, 4.0 + r * r * (3.0 * r - 6.0), rest * rest * rest) / 6.0
 
 
-STEPS = tuple(
-    Parameter(name, start=start)
-    for name, start in (("lower", -1.0), ("upper", 1.0), ("drop", 1.0), ("rise", 1.0))
+STEPS = (
+    Parameter("lower", start=-1.0),
+    Parameter("upper", start=1.0),
+    Parameter("drop", start=1.0),
+    Parameter("rise", start=1.0),
 )
-STEEPNESS = (Parameter("steepness", start=1.0, low=0.05),)
+STEEPNESS = (Parameter("k", start=1.0, low=0.05),)
 
 _ROWS = (
     Output("identity", "a", lambda a: a),

@@ -72,13 +72,17 @@ def test_a_kernel_gives_the_value_and_every_gradient(name, monkeypatch):
     value, slopes = compiled(node, x, upstream)
     assert value == pytest.approx(values(node, x), rel=1e-4, abs=3e-5)
 
-    node, cut = with_stand_ins(node, monkeypatch), node.weights.size
+    def by_differences(node):
+        def total(vector):
+            weights, settings = np.split(vector, [node.weights.size])
+            return upstream @ values(replace(node, weights=weights.reshape(3, -1), settings=settings), x)
 
-    def total(vector):
-        return upstream @ values(replace(node, weights=vector[:cut].reshape(3, -1), settings=vector[cut:]), x)
+        return differences(total, np.concatenate([node.weights, node.settings], axis=None))
 
-    expected = differences(total, np.concatenate([node.weights, node.settings], axis=None))
-    assert np.abs(expected).min() > 0
+    true = by_differences(node)  # 0 for whatever only moves a step
+    expected = np.where(true != 0, true, by_differences(with_stand_ins(node, monkeypatch)))
+    idle = node.function.activation.rotation == "open"  # the last input has no next to be rotated with
+    assert (expected == 0).sum() == idle
     assert slopes == pytest.approx(expected, rel=2e-3, abs=1e-3)
 
 
