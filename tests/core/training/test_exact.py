@@ -18,6 +18,16 @@ def test_a_target_of_one_node_is_recovered_to_rounding():
     assert rmse(network.scores(x), target) < 1e-5
 
 
+def test_every_added_node_brings_a_smooth_target_closer():
+    x = np.random.default_rng(13).uniform(-1, 1, (3, 216)).astype(np.float32)
+    a, b, c = 3.5 + 2.5 * x.astype(float)
+    target = (1 + a**0.5 + 1 / b + c**-1.5) ** 2
+    options = TrainingOptions(validation="none", max_nodes=7, random_state=0)
+    outcome = train(problem(x, target), [], options)
+    assert (np.diff([each["train_loss"] for each in outcome.history]) < 0).all()
+    assert rmse(outcome.network.scores(x), target) < 0.005 * target.std()
+
+
 def test_a_fixed_architecture_is_polished():
     x = inputs(200, 2)
     target = np.exp(-np.square(x - 0.3).sum(axis=0))

@@ -22,9 +22,8 @@ class Flat:
     def __init__(self, network: Network) -> None:
         self.template, self.first = network, network.n_inputs + network.n_links
         self.nodes = network.nodes[network.n_links :]
-        self.live = (network.weights.any(axis=1) | (np.arange(len(network.weights)) >= self.first)).nonzero()[
-            0
-        ]
+        is_node = np.arange(len(network.weights)) >= self.first
+        self.live = np.flatnonzero(is_node | network.weights.any(axis=1))  # signals that reach the outputs
         own = [np.concatenate([node.weights.T, node.settings], axis=None) for node in self.nodes]
         self.starts = np.cumsum([0, *map(len, own)]).tolist()
         self.vector = np.concatenate([*own, network.weights[self.live], network.bias], axis=None)
@@ -104,7 +103,7 @@ def _operands(node: Node, signals: Floats) -> tuple[Floats, Value]:
 def _differentiated(
     node: Node, signals: Floats, weights: Floats, settings: Floats, out: Floats, deep: bool
 ) -> tuple[Floats, Floats]:
-    """The node's value, and if `deep` its derivatives by its inputs. Those by its parameters go into `out`."""
+    """The node's value, and if `deep` its derivatives by its inputs. Those by its parameters go in `out`."""
     function, (slots, size, _) = node.function, weights.shape
     x, following = _operands(node, signals)
     seeds = [Dual(setting, {slots + j: 1.0}) for j, setting in enumerate(settings.tolist())]

@@ -12,14 +12,17 @@ from ontonet.training.exact.jacobian import Flat
 from ontonet.training.losses import Loss
 
 # The cost is the loss times 1 + prior · size / rows, so a prior fades as the rows are fitted. The smooth one,
-# with size Σp²/2, keeps a classifier's nodes soft enough to move. The loose one, with Σlog(1 + p²)/2, lets
-# them sharpen.
+# with size Σp²/2, serves growth: it keeps nodes soft enough to move, and keeps out huge cancelling numbers
+# that a float32 draft cannot hold. The loose one, with Σlog(1 + p²)/2, lets nodes sharpen at the end.
 SMOOTH_PRIOR = 0.003
 LOOSE_PRIOR = 0.2
 SURE = 0.4  # a row's log loss when its class has two thirds of the probability
 SETTLED = 0.01  # a total log loss past which steps would only inflate the scores
 ROUNDING = 1e-11  # the relative squared error that float32 rows leave
 STALL = 0.003  # the share of the cost that five steps must remove
+CERTAIN = 1e-7  # a row whose probabilities are this close to its class adds nothing to a step
+LEAST_DAMPING = 1e-14
+RETRIES = 12  # of one step, each with more damping
 
 
 @dataclass(frozen=True)
@@ -40,45 +43,37 @@ class Objective:
     interrupted: Callable[[], object]
     smooth: bool = False
 
+    @np.errstate(all="ignore")  # a wild trial is merely refused
     def minimise(
         self, network: Network, steps: int, damping: float = 1.0, until_solved: bool = True
     ) -> Fitted:
-        with np.errstate(all="ignore"):  # a wild trial is merely refused
-            return self._minimise(Flat(network), steps, damping, until_solved)
-
-    def _minimise(self, flat: Flat, steps: int, damping: float, until_solved: bool) -> Fitted:
+        flat = Flat(network)
         vector = flat.vector
         scores = flat.scores(vector, self.x) + self.offset
         costs = [self._cost(scores, vector)]
+        damping = min(damping, costs[0] + LEAST_DAMPING)  # more would pass for a stall
         for _ in range(steps):
             stalled = len(costs) > 5 and costs[-1] > (1 - STALL) * costs[-6]
             sure = self.loss.classifies and costs[-1] < SETTLED
             if stalled or sure or self.interrupted() or (until_solved and self._solved(scores)):
                 break
-            slope, curvature = self._quadratic(flat, vector, scores)
-            prior, scale = (
-                self._precisions(scores, vector),
-                1 / (1 + vector**2),
-            )  # large numbers move by shares
-            slope += prior * vector
-            for _ in range(12):
-                step, failed = lapack.dposv(curvature + np.diag(prior + damping * scale), slope)[1:]
-                trial = np.clip(vector - step, flat.low, flat.high)
+            propose = self._steps_from(flat, vector, scores)
+            for _ in range(RETRIES):
+                trial = propose(damping)
                 trial_scores = flat.scores(trial, self.x) + self.offset
-                if not failed and (cost := self._cost(trial_scores, trial)) < costs[-1]:
+                if (cost := self._cost(trial_scores, trial)) < costs[-1]:
                     break
                 damping *= 4
             else:
                 break
-            vector, scores, damping = trial, trial_scores, max(damping / 3, 1e-14)
+            vector, scores, damping = trial, trial_scores, max(damping / 3, LEAST_DAMPING)
             costs.append(cost)
         return Fitted(flat.network(vector), costs[-1], self._solved(scores), min(damping, 1e3))
 
     def _total(self, scores: Floats) -> float:
         """The loss whose slope by the scores is the expected target less the true one."""
-        return float(self.loss.values(scores, self.target) @ self.weight) * (
-            1 if self.loss.classifies else 0.5
-        )
+        total = float(self.loss.values(scores, self.target) @ self.weight)
+        return total if self.loss.classifies else total / 2
 
     def _burden(self, vector: Floats) -> float:
         size = SMOOTH_PRIOR * vector @ vector if self.smooth else LOOSE_PRIOR * np.log1p(vector**2).sum()
@@ -97,19 +92,37 @@ class Objective:
         losses = self.loss.values(scores, self.target)
         return bool(losses.max() < SURE if self.loss.classifies else losses.mean() < ROUNDING)
 
-    def _quadratic(self, flat: Flat, vector: Floats, scores: Floats) -> tuple[Floats, Floats]:
-        """The loss's slope and Gauss-Newton matrix. Rows whose class is all but certain add nothing."""
+    def _steps_from(self, flat: Flat, vector: Floats, scores: Floats) -> Callable[[float], Floats]:
+        """Where a Gauss-Newton step leads, for any damping.
+
+        A second solve takes back what the scores do beyond their tangent (geodesic acceleration). Nodes that
+        nearly cancel make long curved valleys, along which straight steps only crawl.
+        """
         expected = self.loss.expected(scores)
-        slopes = expected - self.target
-        rows = np.abs(slopes).max(axis=0) >= 1e-7 * self.loss.classifies
+        rows = np.abs(expected - self.target).max(axis=0) >= CERTAIN * self.loss.classifies
         rows[0] = True
-        expected, slopes, weight = expected[:, rows], slopes[:, rows], self.weight[rows]
-        jacobian = flat.jacobian(vector, self.x[:, rows])
-        slope = jacobian.reshape(len(vector), -1) @ (slopes * weight).ravel()
-        if len(scores) > 1:  # softmax
-            jacobian -= (jacobian * expected).sum(axis=1, keepdims=True)
-            jacobian *= np.sqrt(expected * weight)
-        else:
-            jacobian *= np.sqrt(self.loss.curvature(slopes, self.target[:, rows]) * weight)
-        root = jacobian.reshape(len(vector), -1)
-        return slope, root @ root.T
+        x, expected, target, weight = (a[..., rows] for a in (self.x, expected, self.target, self.weight))
+        softmax, slopes = len(scores) > 1, expected - target
+        root = np.sqrt(weight * (expected if softmax else self.loss.curvature(slopes, target)))
+
+        def whitened(change: Floats) -> Floats:
+            """Changes of scores [..., outputs, rows], flat, in units that make the loss a plain square."""
+            if softmax:
+                change = change - (change * expected).sum(axis=-2, keepdims=True)
+            return (change * root).reshape(*change.shape[:-2], -1)
+
+        jacobian, prior = flat.jacobian(vector, x), self._precisions(scores, vector)
+        slope = jacobian.reshape(len(vector), -1) @ (slopes * weight).ravel() + prior * vector
+        tangent = whitened(jacobian)
+        curvature, present = tangent @ tangent.T, (scores - self.offset)[:, rows]
+
+        def propose(damping: float) -> Floats:
+            stiffness = prior + damping / (1 + vector**2)  # large numbers move by shares of themselves
+            factor, step, failed = lapack.dposv(curvature + np.diag(stiffness), slope)
+            if failed:
+                return vector
+            straight = np.clip(vector - step, flat.low, flat.high)
+            bend = whitened(flat.scores(straight, x) - present) - (straight - vector) @ tangent
+            return np.clip(straight - lapack.dpotrs(factor, tangent @ bend)[0], flat.low, flat.high)
+
+        return propose

@@ -59,7 +59,8 @@ def exactly(ordinary: Step, cascading: bool) -> Step:
 
 
 def _best_addition(learner: Learner, objective: Objective) -> Fitted | None:
-    present, soft = _thawed(learner.draft), replace(objective, smooth=objective.loss.classifies)
+    """The network with the proposal that wins a few heats of ever more steps."""
+    present, soft = _thawed(learner.draft), replace(objective, smooth=True)
     contenders = [soft.minimise(_with(present, nodes), 0) for nodes in _proposals(learner)]
     if not contenders:
         return None
@@ -67,7 +68,7 @@ def _best_addition(learner: Learner, objective: Objective) -> Fitted | None:
         contenders = [soft.minimise(each.network, steps, each.damping) for each in contenders]
         contenders = sorted(contenders, key=_rank)[:places]
     best = contenders[0]
-    if soft.smooth and not best.solved and best.cost < NEARLY * objective.weight.sum():
+    if objective.loss.classifies and not best.solved and best.cost < NEARLY * objective.weight.sum():
         sharp = objective.minimise(best.network, SHARPENING)
         return sharp if sharp.solved else best
     return best
@@ -123,6 +124,7 @@ def _with(network: Network, nodes: tuple[Node, ...]) -> Network:
 
 
 def _rank(fitted: Fitted) -> tuple[bool, float]:
+    """The smallest that solves the rows comes first; failing that, the least cost for its size."""
     size = fitted.network.n_parameters
     return not fitted.solved, size if fitted.solved else np.log(fitted.cost + 1e-300) + THRIFT * size
 
@@ -144,10 +146,8 @@ def _published(network: Network, loss: Loss) -> Network:
 def _adopt(learner: Learner, network: Network, cascading: bool) -> None:
     """Frozen nodes may have changed too, so the learner forgets their values."""
     draft, d = learner.draft, network.n_inputs
-    learner.rows, learner.relevance = (
-        replace(learner.rows, x=learner.rows.x[:d], binned=None),
-        learner.relevance[:d],
-    )
+    learner.rows = replace(learner.rows, x=learner.rows.x[:d], binned=None)
+    learner.relevance = learner.relevance[:d]
     learner.grid = learner.setting.grid
     draft = reopen(_published(network, draft.loss), constant(draft.pool, draft.loss, learner.rows, ()))
     learner.adopt(freeze(draft) if cascading else draft)

@@ -17,10 +17,8 @@ def trimmed(fitted: Fitted, objective: Objective) -> Fitted:
         for _ in range(MOST_TRIALS):
             if objective.interrupted():
                 return fitted
-            smaller = sorted(
-                (objective.minimise(cut, 0) for cut in cuts(fitted.network)), key=lambda f: f.cost
-            )
-            refitted = (objective.minimise(each.network, STEPS) for each in smaller[:tries])
+            smaller = sorted(cuts(fitted.network), key=lambda cut: objective.minimise(cut, 0).cost)
+            refitted = (objective.minimise(cut, STEPS) for cut in smaller[:tries])
             if (better := next((each for each in refitted if each.solved), None)) is None:
                 break
             fitted = better
