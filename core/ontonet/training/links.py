@@ -28,6 +28,7 @@ def link_values(links: Sequence[Node], x: Floats) -> Floats:
 
 
 def size_of(links: Sequence[Node], outputs: int) -> int:
+    """The numbers that these links add to a network."""
     return sum(link.weights.size + link.settings.size + len(link.inputs) + outputs for link in links)
 
 
@@ -72,7 +73,7 @@ def screened(
     """
     x, slopes, curvature = (each[..., :SCREENED_ROWS].astype(float) for each in (x, slopes, curvature))
     root = np.sqrt(curvature + 1e-30)
-    left = slopes / root
+    left = slopes / root  # what is still unexplained, in units in which the loss is a plain square
     left -= np.outer(left @ root / (root @ root), root)
     relation = sum(_gains(_centred(x**power, root), left) for power in (1, 2))
     inputs = np.argsort(-np.asarray(relation), kind="stable")[: min(SCREENED_INPUTS, x.shape[1] // 4)]
@@ -82,16 +83,14 @@ def screened(
     if not candidates:
         return ()
     values = link_values(candidates, x) * root
-    floor = 1e-3 * np.einsum("cn,cn->c", values, values) + 1e-30  # less than this is no new signal
+    floor = 1e-3 * np.vecdot(values, values) + 1e-30  # less than this is no new signal
     values -= values @ basis @ basis.T
     tests, outputs = len(candidates) + len(inputs) ** 2 / 2, max(len(left) - 1, 1)
-    bar, least = (
-        special.chdtri(len(left), FALSE_ALARMS / tests),
-        noise + 1e-9 * np.square(left).mean() + 1e-12,
-    )
+    bar = special.chdtri(len(left), FALSE_ALARMS / tests)
+    least = noise + 1e-9 * np.square(left).mean() + 1e-12
     links: list[Node] = []
     while len(links) < MOST_LINKS:
-        gains = _gains(values, left) * (np.einsum("cn,cn->c", values, values) > floor)
+        gains = _gains(values, left) * (np.vecdot(values, values) > floor)
         leaders = (j for j in np.argsort(-gains)[:8] if gains[j] and _evidence(values[j], left, least) > bar)
         best = next(leaders, None)
         if best is None or (room := room - size_of([candidates[best]], outputs)) < 0:
@@ -116,7 +115,8 @@ def _centred(values: Floats, root: Floats) -> Floats:
 
 
 def _gains(values: Floats, left: Floats) -> Floats:
-    return np.square(left @ values.T).sum(axis=0) / (np.einsum("cn,cn->c", values, values) + 1e-12)  # type: ignore[no-any-return]
+    """[signals] the squared error that each would remove on its own."""
+    return np.square(left @ values.T).sum(axis=0) / (np.vecdot(values, values) + 1e-12)  # type: ignore[no-any-return]
 
 
 def _products(x: Floats, inputs: list[int], slopes: Floats) -> Iterator[Node]:
@@ -139,9 +139,7 @@ def _curves(x: Floats, inputs: list[int]) -> Iterator[Node]:
         if not ((row > row.min()) & (row < row.max())).any():
             continue
         unit = 1 / max(row.std(), 1e-6)
-        powers = [
-            (name, np.mean(row ** (2 * k)) ** (-0.5 / k), 0.0) for name, k in (("square", 2), ("cube", 3))
-        ]
+        powers = [("square", np.mean(row**4) ** (-1 / 4), 0.0), ("cube", np.mean(row**6) ** (-1 / 6), 0.0)]
         waves = [("sine", w * unit, phase) for w in (1, 2, 3, 4, 6) for phase in (0.0, np.pi / 2)]
         places = np.quantile(row, [0.2, 0.5, 0.8])
         bends = [(name, 2 * unit, -2 * unit * place) for name in ("tanh", "gaussian") for place in places]

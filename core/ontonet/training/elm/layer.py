@@ -37,9 +37,8 @@ class Layer:
     def affordable(self, room: float, outputs: int, n_inputs: int | None) -> int:
         """How many fit in `room` numbers. A node that reads all `n_inputs` needs no list of them."""
         sizes = self.nodes.sizes
-        return int(
-            ((self.pool.freedoms(self.nodes) + sizes * (sizes != n_inputs) + outputs).cumsum() <= room).sum()
-        )
+        numbers = self.pool.freedoms(self.nodes) + sizes * (sizes != n_inputs) + outputs
+        return int((numbers.cumsum() <= room).sum())
 
     def first(self, size: int, dtype: Any) -> "Layer":
         kinds, sizes, settings, inputs, weights = self.nodes

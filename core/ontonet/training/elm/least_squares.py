@@ -13,6 +13,10 @@ from ontonet.training.threads import Spread
 CHUNK = 3968  # rows held at once; not a power of two, whose columns would collide in the cache
 ROUNDING = 1e-6  # of the diagonal; a smaller pivot is lost in the rounding of float32 products
 SMALLEST_RIDGE = 1e-12  # likewise for float64
+COARSE_ROWS = 8 * CHUNK  # the products of more rows are added up in float64, lest rounding pile up
+
+Columns = Integers | slice  # of a design's signals
+Part = tuple[Integers, Columns]  # the rows and columns of one regression
 
 
 class TooCoarse(ArithmeticError):
@@ -26,6 +30,7 @@ class Design:
     block: Callable[[Integers], Floats]
     weight: Floats  # [rows]
     n_signals: int
+    coarse: bool = False  # blocks are in float32
     spread: Spread = map
 
     def weighted(self, rows: Integers, origin: Floats) -> Floats:
@@ -47,7 +52,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Solution:
-    columns: Integers | slice  # of the design's signals
+    columns: Columns
     weights: Floats  # [columns, outputs]
     bias: Floats  # [outputs]
 
@@ -60,21 +65,20 @@ class System:
     """
 
     design: Design
-    columns: Integers | slice
+    columns: Columns
     total: float  # of the rows' weights
     means: Floats  # [signals + outputs]
     matrix: Floats
     right: Floats
     root: Floats | None
-    coarse: bool
 
     def solve(self, ridge: float) -> Solution:
         """A ridge of 0 gives the pseudo-inverse's answer, and needs the root."""
         if ridge == 0 and self.root is not None:
             weights = np.linalg.lstsq(self.root.T, self.right)[0]
         else:
-            weights = linalg.cho_solve((self._factor(ridge), False), self.right, check_finite=False)
-            weights = weights if self.root is None else self.root @ weights.astype(self.root.dtype)
+            weights = self._solved(max(ridge, self._smallest))
+            weights = weights if self.root is None else self.root @ weights
         signals, targets = np.split(self.means, [self.design.n_signals])
         return Solution(self.columns, weights.astype(float), targets - signals[self.columns] @ weights)
 
@@ -100,15 +104,15 @@ class System:
     def _smallest(self) -> float:
         return SMALLEST_RIDGE * (self._size * len(self.matrix) ** 0.5 + 1)
 
-    def _factor(self, ridge: float) -> Floats:
-        matrix = self.matrix.astype(float).T  # a copy, in the order that LAPACK works in
-        np.einsum("ii->i", matrix)[:] += max(ridge, self._smallest)
-        factor, failed = linalg.lapack.dpotrf(matrix, overwrite_a=True, clean=False)
-        if failed or (self.coarse and (factor.diagonal() ** 2 < ROUNDING * self._size).any()):
-            if self.coarse:
-                raise TooCoarse
-            return self._factor(100 * max(ridge, self._smallest))
-        return factor  # type: ignore[no-any-return]
+    def _solved(self, ridge: float) -> Floats:
+        """By Cholesky, in the matrix's own precision: a finer factor cannot undo the rounding of its sums."""
+        matrix = self.matrix.copy().T  # in the order that LAPACK works in
+        np.einsum("ii->i", matrix)[:] += ridge
+        solver = linalg.get_lapack_funcs("posv", [matrix])
+        factor, solution, failed = solver(matrix, self.right, lower=True, overwrite_a=True)
+        if self.design.coarse and (failed or (factor.diagonal() ** 2 < ROUNDING * self._size).any()):
+            raise TooCoarse
+        return self._solved(100 * ridge) if failed else solution
 
     @cached_property
     def _spectrum(self) -> tuple[Floats, Floats, Floats]:
@@ -121,22 +125,27 @@ class System:
         return sizes, self.root @ (axes / np.sqrt(sizes)), (axes * np.sqrt(sizes)).T @ self.right
 
 
-def systems(
-    design: Design, parts: Sequence[tuple[Integers, Integers | slice]], dual: bool = False
-) -> Iterator[System]:
-    """One for each (rows, columns). With fewer rows than signals the dual form is smaller, and is used."""
-    origin = design.block(parts[0][0][:: 1 + len(parts[0][0]) // 128]).mean(axis=1)  # spares digits
-    coarse, m = origin.dtype == np.float32, design.n_signals
-    if dual or max(len(rows) for rows, _ in parts) < m:
-        for rows, columns in parts:
-            root = _root(design, rows, origin)
-            total = float(root[0] @ root[0])
-            means = root[1:] @ root[0] / total
-            signals, targets = np.split(root[1:] - np.outer(means, root[0]), [m])
-            signals, means = signals[columns], means.astype(float) + origin[1:]
-            yield System(design, columns, total, means, signals.T @ signals, targets.T, signals, coarse)
-        return
-    members = np.zeros(len(design.weight), np.intp)
+def systems(design: Design, parts: Sequence[Part], rooted: bool = False) -> Iterator[System]:
+    """One for each part. They are in dual form if `rooted`, or if that is smaller."""
+    first = parts[0][0]
+    origin = design.block(first[:: 1 + len(first) // 128]).mean(axis=1)  # near the means, which spares digits
+    if rooted or max(len(rows) for rows, _ in parts) < design.n_signals:
+        return (_dual(design, *part, origin) for part in parts)
+    return _primal(design, parts, origin)
+
+
+def _dual(design: Design, rows: Integers, columns: Columns, origin: Floats) -> System:
+    root = _root(design, rows, origin)
+    total = float(root[0] @ root[0])
+    means = root[1:] @ root[0] / total
+    signals, targets = np.split(root[1:] - np.outer(means, root[0]), [design.n_signals])
+    signals, means = signals[columns], means.astype(float) + origin[1:]
+    return System(design, columns, total, means, signals.T @ signals, targets.T, signals)
+
+
+def _primal(design: Design, parts: Sequence[Part], origin: Floats) -> Iterator[System]:
+    """Rows that belong to the same parts are multiplied out once, however many parts those are."""
+    members = np.zeros(len(design.weight), np.intp)  # a bit for each part
     for number, (rows, _) in enumerate(parts):
         members[rows] |= 1 << number
     shared = {
@@ -145,12 +154,13 @@ def systems(
     for number, (_, columns) in enumerate(parts):
         own = [each for key, each in shared.items() if key >> number & 1]
         sums = np.sum([each[0] for each in own], axis=0)
-        total, means = sums[0], sums / sums[0]
+        total, means = float(sums[0]), sums / sums[0]
         moments = np.outer(means, -sums)
         for each in own:
             moments += each
+        m, means = design.n_signals, means[1:].astype(float) + origin[1:]
         gram, pull = np.split(moments[1 : 1 + m, 1:][columns], [m], axis=1)
-        yield System(design, columns, total, means[1:] + origin[1:], gram[:, columns], pull, None, coarse)
+        yield System(design, columns, total, means, gram[:, columns], pull, None)
 
 
 def _chunks(rows: Integers) -> list[Integers]:
@@ -163,7 +173,9 @@ def _moments(design: Design, rows: Integers, origin: Floats) -> Floats:
         return block @ block.T
 
     products = design.spread(product, _chunks(rows))
-    moments = next(products).astype(float)
+    moments = next(products)
+    if len(rows) > COARSE_ROWS:
+        moments = moments.astype(float)
     for each in products:
         moments += each
     return moments  # type: ignore[no-any-return]

@@ -13,7 +13,7 @@ from ontonet.network import Network, Node
 from ontonet.options import TrainingOptions
 from ontonet.training.budget import Budget
 from ontonet.training.elm.layer import Layer
-from ontonet.training.elm.least_squares import Design, Solution, System, TooCoarse, systems
+from ontonet.training.elm.least_squares import Columns, Design, Solution, System, TooCoarse, systems
 from ontonet.training.elm.readout import level_effects, log_odds
 from ontonet.training.links import SCREENED_ROWS, link_values, renormalising, screened, size_of
 from ontonet.training.losses import loss_of
@@ -51,6 +51,8 @@ class _Direct:
 
 
 class Machines:
+    """A machine has one solution for the final rows, then one for each fold, all on the same nodes."""
+
     def __init__(
         self,
         problem: Problem,
@@ -76,6 +78,7 @@ class Machines:
             np.ones(n, np.float32) if problem.weights is None else problem.weights.astype(np.float32)
         )
 
+        # The parameter budget goes to the sphere, the linear path, tables and links; nodes get the rest.
         x, outputs = np.ascontiguousarray(problem.values, np.float32), max(len(self.target) - 1, 1)
         sphere = renormalising(x, options, outputs)
         room = budget.max_parameters - outputs - size_of(sphere, outputs)
@@ -86,15 +89,12 @@ class Machines:
         links = [
             self._links(x, rows, room / 2, rng) if options.functional_links else () for rows in self.trained
         ]
-        self.direct, self.plain = (
-            _Direct(linear, sphere, links, tables),
-            _Direct(True, (), [()] * len(links), True),
-        )
+        self.direct = _Direct(linear, sphere, links, tables)
+        self.plain = _Direct(True, (), [()] * len(links), True)  # the linear baseline's
         self.x = np.vstack([x, link_values(sphere, x)], dtype=np.float32) if sphere else x
         self.layer = Layer.of(counts, self.x[:, self.sample], rng)
-        self.most = self.layer.affordable(
-            room - size_of(links[0], outputs), outputs, None if sphere else len(x)
-        )
+        room -= size_of(links[0], outputs)
+        self.most = self.layer.affordable(room, outputs, None if sphere else len(x))
 
     def _links(self, x: Floats, rows: Integers, room: float, rng: np.random.Generator) -> tuple[Node, ...]:
         rows = rng.permutation(rows)[:SCREENED_ROWS]
@@ -124,11 +124,7 @@ class Machines:
 
         held, seen = np.concatenate(self.held), self.sample[:REPORTED_ROWS]
         held_scores = np.hstack([scores(j + bool(self.folds), rows) for j, rows in enumerate(self.held)])
-        gain, shift = 1.0, np.zeros((len(self.target), 1))
-        if self.loss.classifies:
-            weight = self.weight[self.sample]
-            shares = (self.target[:, self.sample] @ weight + 0.5) / (weight.sum(dtype=float) + 1)
-            gain, shift = log_odds(held_scores, self.target[:, held], self.weight[held], shares, ridge == 0)
+        gain, shift = self._calibration(held_scores, held, plain=ridge == 0)
         held_scores = gain * held_scores + shift
         return Machine(
             self._network(layer, direct, solutions[0], tables[0], gain, shift[:, 0]),
@@ -138,7 +134,7 @@ class Machines:
             self._reported(held_scores, held),
         )
 
-    def _design(self, layer: Layer, direct: _Direct, dtype: Any) -> tuple[Design, list[Integers | slice]]:
+    def _design(self, layer: Layer, direct: _Direct, dtype: Any) -> tuple[Design, list[Columns]]:
         """Its signals are inputs, every solution's links, and nodes. Also each solution's columns of it."""
         d, size = len(self.problem.values), layer.nodes.n
         inputs, links = slice(0 if direct.linear else d, d + len(direct.sphere)), sum(direct.links, ())
@@ -157,11 +153,11 @@ class Machines:
             layer.fill(x, out[1 + first : 1 + first + size])
             return out[:, : len(rows)]
 
-        columns: list[Integers | slice] = [
+        columns: list[Columns] = [
             np.r_[: ends[0], ends[j] : ends[j + 1], first : first + size] if links else slice(None)
             for j in range(len(direct.links))
         ]
-        return Design(block, self.weight, first + size, self.spread), columns
+        return Design(block, self.weight, first + size, dtype == np.float32, self.spread), columns
 
     def _errors(self, equations: list[System], ridges: Floats) -> Floats:
         """[ridges] on rows that the solution has not seen."""
@@ -170,6 +166,14 @@ class Machines:
             return final.errors(self.sample, ridges, left_out=True)
         pairs = zip(by_fold, (rows[:: 1 + len(rows) // JUDGED_ROWS] for rows in self.held), strict=True)
         return np.sum([system.errors(rows, ridges, left_out=False) for system, rows in pairs], 0)  # type: ignore[no-any-return]
+
+    def _calibration(self, scores: Floats, rows: Integers, plain: bool) -> tuple[float, Floats]:
+        """The gain and shift that turn least-squares scores into the loss's own."""
+        if not self.loss.classifies:
+            return 1.0, np.zeros((len(scores), 1))
+        weight = self.weight[self.sample]
+        shares = (self.target[:, self.sample] @ weight + 0.5) / (weight.sum(dtype=float) + 1)
+        return log_odds(scores, self.target[:, rows], self.weight[rows], shares, plain)
 
     def _tables(self, design: Design, rows: Integers, solution: Solution, direct: _Direct) -> list[Floats]:
         tables = [np.zeros((len(self.target), n)) for n in self.problem.n_levels]

@@ -26,6 +26,7 @@ def search(machines: Machines, options: TrainingOptions, monitor: Monitor) -> Ou
         monitor.on_round(history[-1])
 
     baseline = machines.build(0, machines.plain, None if options.ridge is None else 1.0, judged=not sized)
+    # The baseline serves as round 0 too, unless the options would make another machine of no nodes.
     is_start = machines.direct == machines.plain and (options.ridge is None or (sized and machines.most > 0))
     record(baseline if is_start else machines.build(0, machines.direct, options.ridge, judged=not sized))
     reason: StopReason = "parameter_limit" if machines.most < machines.layer.nodes.n else "complete"
