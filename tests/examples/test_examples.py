@@ -1,8 +1,6 @@
 import csv
-import os
 import re
 import runpy
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,10 +11,6 @@ from tests.app.processes import served
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 KEY = "a key for the examples"
-
-needs_tools = pytest.mark.skipif(
-    not (os.environ.get("CI") or all(map(shutil.which, ("curl", "jq")))), reason="needs curl and jq"
-)
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +32,7 @@ def curl_script(target):
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
-@needs_tools
-def test_the_curl_script_gets_predictions_and_code_that_agree(server):
+def test_the_curl_script_gets_predictions_and_code_that_agree(server, curl_and_jq):
     result = curl_script("rent")
     assert (result.returncode, result.stderr) == (0, "")
     assert "round 1: " in result.stdout
@@ -51,8 +44,7 @@ def test_the_curl_script_gets_predictions_and_code_that_agree(server):
     assert [float(row["prediction"]) for row in predicted] == pytest.approx(exported)
 
 
-@needs_tools
-def test_the_curl_script_stops_with_the_servers_reason(server):
+def test_the_curl_script_stops_with_the_servers_reason(server, curl_and_jq):
     result = curl_script("rnet")
     assert (result.returncode, "Did you mean 'rent'?" in result.stderr) == (1, True)
 
