@@ -73,7 +73,8 @@ def _explain_rows(model: Model, table: Table, rows: list[int], most: int | None,
     for row, explained in zip(rows, result["rows"], strict=True):
         # Of several classes, the effects on the predicted one say why it was predicted.
         output = model.labels.index(explained["prediction"]) if len(result["outputs"]) > 1 else 0
-        show(f"Row {row}: {model.target} is predicted as {_cell(explained['prediction'])}", bold=True)
+        prediction = (_cell if model.labels else number)(explained["prediction"])
+        show(f"Row {row}: {model.target} is predicted as {prediction}", bold=True)
         _show_effects(result, explained, output, most)
         show()
     about = " on the predicted class" * (len(result["outputs"]) > 1)

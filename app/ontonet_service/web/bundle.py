@@ -1,4 +1,4 @@
-"""Joins the app's own modules and style sheets into single texts: one request for the app, none for a report."""
+"""Joins the modules into one script, and the style sheets into one text for a page that may load nothing."""
 
 import re
 from base64 import b64encode

@@ -27,7 +27,7 @@ def number(value: float | None) -> str:
 def score(metric: str, value: float | None) -> str:
     if value is None or abs(value) >= 1e3:
         return number(value)
-    return f"{value:.2%}" if metric in SHARES else f"{value:.4f}" if metric in UP_TO_ONE else f"{value:#.4g}"
+    return f"{value:.2%}" if metric in SHARES else f"{value:z.4f}" if metric in UP_TO_ONE else f"{value:#.4g}"
 
 
 def score_rows(metrics: Mapping[str, Any]) -> list[list[str]]:

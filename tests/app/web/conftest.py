@@ -1,4 +1,3 @@
-import os
 import re
 
 import pytest
@@ -7,13 +6,13 @@ from playwright.sync_api import expect
 from ontonet_service.settings import Settings
 from tests.app.web.site import PATIENCE_MS, running_site
 from tests.browser import chromium, find_chromium
+from tests.tools import lacking
 
 
 @pytest.fixture(scope="package")
 def browser():
     if not find_chromium():
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("Chromium is not installed: chromium was not found on the PATH")
+        lacking("Chromium is not installed: chromium was not found on the PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with chromium() as browser, browser.new_context(reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_MS)
@@ -36,7 +35,7 @@ def refusals():
 
 @pytest.fixture
 def page(browser, refusals):
-    """It fails its test on any console error or dialog, and on a request to anywhere but the page's origin."""
+    """It fails its test on any console error or dialog, and on a request to another origin."""
     faults, origins = [], set()
 
     def on_console(message):

@@ -54,7 +54,9 @@ def expect_heading(page, text):
 
 
 def choose_file(within, name, content):
-    within.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    within.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
 
 
 def downloaded(page, action):

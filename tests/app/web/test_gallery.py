@@ -23,5 +23,7 @@ def test_every_function_is_listed_and_a_slider_moves_its_contours(site, page):
 def test_each_family_has_a_colour_of_its_own(site, page):
     page.goto(f"{site.url}/#/jobs")
     families = sorted({function.family for function in transfer_functions().values()})
-    colours = page.evaluate("all => all.map(f => getComputedStyle(document.body).getPropertyValue(`--${f}`))", families)
+    colours = page.evaluate(
+        "all => all.map(f => getComputedStyle(document.body).getPropertyValue(`--${f}`))", families
+    )
     assert len(set(colours) - {""}) == len(families)

@@ -23,7 +23,11 @@ COLOURS = """(canvas, places) => places.map(([u, v]) => canvas.getContext("2d")
 def marked_up():
     """Rows with markup in a column's name, in a level, in the target's name and in a class."""
     return [
-        {COLUMN: row["age"], "__proto__": LEVEL if row["city"] == "Oslo" else "plain", TARGET: f"<i>{row['churn']}"}
+        {
+            COLUMN: row["age"],
+            "__proto__": LEVEL if row["city"] == "Oslo" else "plain",
+            TARGET: f"<i>{row['churn']}",
+        }
         for row in customers()
     ]
 
@@ -75,7 +79,11 @@ def test_a_report_is_the_same_page_in_one_file_that_loads_nothing(page, tmp_path
 
 
 def test_the_map_shows_the_librarys_classes_and_a_click_tries_that_row(site, page):
-    rows = [{"a": i / 19, "b": j / 19, "y": "in" if i > 13 and j < 10 else "out"} for i in range(20) for j in range(20)]
+    rows = [
+        {"a": i / 19, "b": j / 19, "y": "in" if i > 13 and j < 10 else "out"}
+        for i in range(20)
+        for j in range(20)
+    ]
     model = fit_table(Table.from_rows(rows), "y", TrainingOptions(effort="fast", random_state=0))
     page.goto(f"{site.url}/#/models/{site.store(model)}")
     card(page, "Decision borders").get_by_label("Across", exact=True).select_option("a")
@@ -124,7 +132,11 @@ def test_a_large_cascade_with_every_kind_of_column_fits_a_narrow_window(site, pa
         card(page, "Dependence").get_by_label("Column").select_option(across)
         expect(page.get_by_role("img", name=f"prediction against {across}")).to_be_visible()
     assert not overflows(page)
-    for address, heading in (("models", "Models"), ("functions/conic", "conic"), ("datasets/digits", "digits")):
+    for address, heading in (
+        ("models", "Models"),
+        ("functions/conic", "conic"),
+        ("datasets/digits", "digits"),
+    ):
         page.goto(f"{site.url}/#/{address}")
         expect(page.locator("h1")).to_contain_text(heading)
         assert not overflows(page), address

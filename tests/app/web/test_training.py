@@ -43,7 +43,9 @@ class TestWithAWorker:
         page.goto(site.url)
         page.locator(".drop").evaluate(DROP, as_csv(rows).decode())
         expect_heading(page, "customers.csv")
-        expect(card(page, "Columns").get_by_role("row").filter(has_text="city")).to_contain_text("categorical")
+        expect(card(page, "Columns").get_by_role("row").filter(has_text="city")).to_contain_text(
+            "categorical"
+        )
         page.get_by_label("Column to predict").select_option("churn")
         page.get_by_label("Use spend").uncheck()
         unfold(page, "Options")
@@ -51,9 +53,10 @@ class TestWithAWorker:
         page.get_by_label("Random state").fill("0")
         button(page, "Train").click()
 
+        expect_heading(page, "churn")
+        job = site.api.success(shown_id(page))
         expect(card(page, "Contests").locator(".won").first).to_be_visible()
         expect(card(page, "Contests").locator(".beaten").first).to_be_visible()
-        job = site.api.success(shown_id(page))
         assert {"effort": "fast", "random_state": 0, "exclude": ["spend"]}.items() <= job["spec"].items()
         expect(page.locator(".nodes span")).to_have_count(job["history"][-1]["n_nodes"])
         page.get_by_role("link", name="Open the model").click()
@@ -64,13 +67,14 @@ class TestWithAWorker:
         page.get_by_label("A column to keep").fill("account")
         scored = downloaded(page, lambda: choose_file(page, "new.csv", as_csv(rows[:40]))).decode("utf-8-sig")
         # A spreadsheet must not run the label "=yes", so the table quotes it.
-        assert [(row["account"], row["prediction"].lstrip("'")) for row in csv.DictReader(io.StringIO(scored))] == [
-            (row["account"], exported["predict"](row)) for row in rows[:40]
-        ]
+        assert [
+            (row["account"], row["prediction"].lstrip("'")) for row in csv.DictReader(io.StringIO(scored))
+        ] == [(row["account"], exported["predict"](row)) for row in rows[:40]]
 
         page.get_by_label("A smaller network").select_option("0")
         button(page, "Make a model").click()
         expect(page.locator(".tiles")).to_contain_text("It is linear")
+        expect(page.get_by_role("group", name="Linear path")).to_be_visible()
 
     def test_a_running_job_is_seen_to_grow_and_can_be_cancelled(self, site, page):
         job_id = site.api.submit(site.api.upload(ENDLESS_ROWS), **ENDLESS)
@@ -92,9 +96,12 @@ class TestWithAWorker:
         page.get_by_label("Sizes").fill("2 8")
         page.get_by_label("Folds").fill("2")
         page.keyboard.press("Enter")
+        expect_heading(page, "species")
+        job = site.api.success(shown_id(page))
         expect(card(page, "Leaderboard").locator("tbody tr")).to_have_count(4)
-        job = site.api.job(shown_id(page))
         winner = job["leaderboard"]["winner"]
         assert job["spec"]["linear_path"] is False
-        expect(page.locator("tr.winner")).to_contain_text(f"{winner['pool'][0]}Winnerelm{winner['max_nodes']}")
+        expect(page.locator("tr.winner")).to_contain_text(
+            f"{winner['pool'][0]}Winnerelm{winner['max_nodes']}"
+        )
         expect(card(page, "Accuracy against nodes").locator(".plot polyline")).to_have_count(2)

@@ -6,7 +6,8 @@ import { count, number } from "../ui/format.js";
 
 export function contest({ round, n_nodes, held_out_loss, contenders }) {
   const ranked = contenders.toSorted((a, b) => b.won - a.won || b.gain - a.gain);
-  const best = Math.max(...ranked.map((each) => each.gain));
+  const gains = ranked.map((each) => each.gain); // net of a charge for size, so all may be negative
+  const [least, best] = [Math.min(0, ...gains), Math.max(...gains)];
   const entry = ({ function: name, candidates, gain, won }) =>
     h(
       "li",
@@ -15,7 +16,7 @@ export function contest({ round, n_nodes, held_out_loss, contenders }) {
         title: `${count(candidates, "candidate")}; best gain ${number(gain)}`,
       },
       h("span", functionName(name), h("b", won ? `+${won}` : "")),
-      bar(best > 0 ? Math.max(gain, 0) / best : 0, functionColour(name)),
+      bar(best > least ? (gain - least) / (best - least) : 1, functionColour(name)),
     );
   const loss = held_out_loss == null ? "" : ` · loss ${number(held_out_loss)}`;
   const none = round ? "No candidates competed." : "The start, before any candidate competes.";

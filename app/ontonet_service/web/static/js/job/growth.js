@@ -9,7 +9,7 @@ import { card, tiles } from "../ui/parts.js";
 /** Hidden until its `add` is given a round. A finished model's own figures replace those of the last round. */
 export function growthView() {
   const [figures, chart, nodes, contests] = [h("div"), h("div"), nodeField(), h("ol.contests")];
-  const note = "Each round, candidates of every function compete. A bar is the loss that the best promised to remove.";
+  const note = "Each round, the functions compete for new places. A longer bar promised more gain for its size.";
   const contestsCard = card("Contests", note, contests);
   const element = h(
     ".chapter",

@@ -128,7 +128,7 @@ function wire({ from, to, node, effect }, px) {
     d: `M${px(from)} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${px(to)} ${to.y}`,
     stroke: node.colour,
     "stroke-width": 1 + 4 * size,
-    "stroke-opacity": effect == null ? (node.function ? 0.5 : 0.25) : 0.12 + 0.7 * Math.sqrt(size),
+    "stroke-opacity": effect == null ? 0.45 : 0.12 + 0.7 * Math.sqrt(size),
     "stroke-dasharray": effect < 0 ? "6 4" : null,
   });
 }

@@ -10,6 +10,7 @@ const LONGEST_FORMULA = 200_000; // characters; laying out more would freeze the
 const FORMULA_HEADING = "\nEXACT FORMULAS\n";
 
 const EFFECT = { title: "Effect", class: "effect", cell: (part) => part.effect_text };
+const LINEAR_COLUMNS = [{ title: "Change", class: "wide", cell: (term) => term.text }, EFFECT];
 const NODE_COLUMNS = [
   { title: "Node", class: "index", cell: (node) => node.node },
   {
@@ -25,17 +26,17 @@ const NODE_COLUMNS = [
 export function rulesCard({ description, n_described }, source) {
   const { nodes, linear, crisp, scale, measured_on } = description;
   const crispness = crisp ? ` With every rule crisp, ${crisp.measure} is ${percent(crisp.value)}.` : "";
-  const linearTable = () =>
-    table("Linear path", [{ title: "Change", class: "wide", cell: (t) => t.text }, EFFECT], linear);
+  const linearTable = () => table("Linear path", LINEAR_COLUMNS, linear, { first: 8 });
+  const isFolded = nodes.length > 0 && linear.length > 0;
   return card(
     "Rules and formula",
     `The most important first, measured on ${measured_on}. Effects are in ${scale}.${crispness}`,
-    nodes.length > 0 && table("Nodes", NODE_COLUMNS, nodes, { first: 8 }),
+    nodes.length > 0 ? table("Nodes", NODE_COLUMNS, nodes, { first: 8 }) : linear.length > 0 && linearTable(),
     n_described > nodes.length &&
       h("p.muted", `The text export describes all ${count(n_described, "node")}.`),
     h(
       "div",
-      linear.length > 0 && fold(`The linear path (${count(linear.length, "term")})`, linearTable),
+      isFolded && fold(`The linear path (${count(linear.length, "term")})`, linearTable),
       fold("The exact formula", () => loaded(() => formula(source))),
     ),
   );
