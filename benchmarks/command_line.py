@@ -1,6 +1,6 @@
 """How quickly the command line starts, and what it adds to a large prediction.
 
-python -m benchmarks.command_line [--repeats 9]
+python -m benchmarks.command_line [--repeats 7]
 """
 
 import argparse
@@ -25,7 +25,7 @@ FEW_ROWS, TRAINING_ROWS, MANY_ROWS = 100, 2_000, 100_000
 SCRIPT = "import sys, ontonet, pandas; ontonet.load(sys.argv[1]).predict(pandas.read_csv(sys.argv[2]))"
 
 
-def side_by_side(title: str, target: str, repeats: int, *pair: Callable[[], object]) -> None:
+def side_by_side(repeats: int, title: str, *pair: Callable[[], object]) -> None:
     """The two take turns, after one untimed turn each."""
     seconds: list[list[float]] = [[], []]
     for _ in range(repeats + 1):
@@ -34,7 +34,7 @@ def side_by_side(title: str, target: str, repeats: int, *pair: Callable[[], obje
             work()
             times.append(time.perf_counter() - start)
     ours, theirs = (1000 * median(times[1:]) for times in seconds)
-    print(f"{title:<58} {ours:6.0f} ms {theirs:6.0f} ms   ratio {ours / theirs:.2f} ({target})", flush=True)
+    print(f"| {title} | {ours:,.0f} ms | {theirs:,.0f} ms | {ours / theirs:.2f} |", flush=True)
 
 
 def python(*arguments: str) -> Callable[[], object]:
@@ -68,37 +68,32 @@ def write_files(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=9)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--repeats", type=int, default=7)
+    row = partial(side_by_side, parser.parse_args().repeats)
     ontonet = partial(python, "-m", "ontonet_service")
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder))
         few, many, out = (f"{folder}/{name}.csv" for name in ("few", "many", "out"))
-        side_by_side(
-            "--help, against importing typer",
-            "at most 3",
-            repeats,
-            ontonet("--help"),
-            python("-c", "import typer"),
-        )
-        side_by_side(
-            f"predict {FEW_ROWS} rows, against importing lightgbm and pandas",
-            "under 1",
-            repeats,
+        print("| command | beside | ours | theirs | ratio |\n|---|---|---|---|---|")
+        row("`--help` | `import typer`", ontonet("--help"), python("-c", "import typer"))
+        row(
+            f"`predict`, {FEW_ROWS} rows | `import lightgbm, pandas`",
             ontonet("predict", f"{folder}/classifier.json", few),
             python("-c", "import lightgbm, pandas"),
         )
         for kind in ("regressor", "classifier"):
             model = load(path := f"{folder}/{kind}.json")
-            command = partial(in_this_process, "predict", path, many, "--out", out)
-            for name, reference in (("read_table", with_our_reader), ("pandas", with_pandas)):
-                title = f"{MANY_ROWS:,} rows, {kind} of {model.n_nodes_} nodes, against {name}"
-                side_by_side(title, "at most 2", repeats, command, partial(reference, model, many))
-            script = python("-c", SCRIPT, path, many)
-            title = "  the same, each in a new process, with start-up"
-            side_by_side(
-                title, "no target", min(repeats, 3), ontonet("predict", path, many, "-o", out), script
-            )
+            arguments = ("predict", path, many, "--out", out)
+            title = f"`predict`, {MANY_ROWS:,} rows, a {kind} of {model.n_nodes_} nodes, start-up aside"
+            for name, reference in (("read_table", with_our_reader), ("pandas.read_csv", with_pandas)):
+                pair = partial(in_this_process, *arguments), partial(reference, model, many)
+                row(f"{title} | `{name}` and `predict`", *pair)
+                title = "the same"
+        row(
+            "the same, with start-up | that as a script",
+            ontonet(*arguments),
+            python("-c", SCRIPT, path, many),
+        )
 
 
 if __name__ == "__main__":

@@ -70,7 +70,10 @@ def main():
             """Of a new copy each time, which the server has yet to read from its database."""
             return f"models/{stored(client, 'models', models[size])}"
 
-        rows, nodes = f"{SMALL_ROWS} and {arguments.rows:,} rows", f"{SMALL_NODES} and {arguments.nodes:,} nodes"
+        rows, nodes = (
+            f"{SMALL_ROWS} and {arguments.rows:,} rows",
+            f"{SMALL_NODES} and {arguments.nodes:,} nodes",
+        )
         print("| page | small | large | ratio |\n|---|---|---|---|")
         for name, address, window in (
             (f"dataset, {rows}", dataset_address, WHOLE_PAGE),
