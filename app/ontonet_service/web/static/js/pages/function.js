@@ -10,7 +10,7 @@ import { card, pageHead } from "../ui/parts.js";
 import { loaded } from "../ui/waiting.js";
 
 const GRID = 141;
-const SYMBOLS = { theta: "θ", omega: "ω", alpha: "α", beta: "β", s_upper: "s′", steepness: "k" };
+const SYMBOLS = { theta: "θ", omega: "ω", alpha: "α", beta: "β", s_upper: "s′" };
 const SUBSCRIPTS = ["₁", "₂"];
 
 export async function functionPage({ id: name }) {
