@@ -132,6 +132,7 @@ def encoder_for(table: Table, prepared: Preparation, start: Model | None) -> Enc
     )
     if not encoder.inputs:
         raise InputError(" ".join(["No column can be used as an input.", *encoder.notes[:5]]))
+    refusals.refuse_size(options, len(encoder.inputs), len(prepared.target.labels))
     return encoder
 
 

@@ -10,6 +10,7 @@ from ontonet.model.prediction import link_of
 from ontonet.options import Task, TrainingOptions
 from ontonet.tables import level_of
 from ontonet.tables.table import listed, rows_named
+from ontonet.transfer import find_function, resolve_pool
 
 
 def refuse_options(options: TrainingOptions, task: Task, has_validation_table: bool) -> None:
@@ -64,6 +65,25 @@ def refuse_target(target: Target, name: str, options: TrainingOptions) -> None:
     refuse_negative_counts(target, name, options)
     if options.loss == "poisson" and not target.values.any():
         raise InputError(f"loss 'poisson' needs some counts above zero, but the target {name!r} has none.")
+
+
+def refuse_size(options: TrainingOptions, n_inputs: int, n_labels: int) -> None:
+    """What the options insist on must fit in max_parameters, even if each node reads only one input."""
+    outputs, needs = max(n_labels - 1, 1), {}
+    if options.renormalise and n_inputs:
+        sphere = find_function("sphere:identity")
+        needs["renormalise"] = n_inputs * (len(sphere.per_input) + 1) + len(sphere.per_node) + outputs
+    if options.node_counts:
+        needs["node_counts"] = sum(
+            count * min(len(f.per_input) + len(f.per_node) + outputs for f in resolve_pool([name]))
+            for name, count in options.node_counts.items()
+        )
+    least = outputs + sum(needs.values())
+    if needs and options.max_parameters is not None and options.max_parameters < least:
+        raise InputError(
+            f"{' with '.join(needs)} needs at least {least:,} numbers, "
+            f"but max_parameters is {options.max_parameters:,}"
+        )
 
 
 def refuse_class_weight(target: Target, name: str, options: TrainingOptions) -> None:

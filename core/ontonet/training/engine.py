@@ -172,7 +172,7 @@ class _Fit:
         list(self.outer(fit_linear, tracks[0].learners))
         linear = [(learner.draft, learner.relevance) for learner in tracks[0].learners]
         race.baseline = jury.scores([draft for draft, _ in linear])
-        sphere = () if self.start else renormalising(self.rows.x, self.options, empty[0].stored_outputs)
+        sphere = () if self.start else renormalising(self.rows.x, self.options)
         links = [sphere + self._screened(learner, sphere) for learner in tracks[0].learners]
         for track in tracks:
             for learner, nothing, (draft, relevance), own in zip(

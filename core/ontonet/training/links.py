@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from ontonet.arrays import Floats
-from ontonet.errors import InputError
 from ontonet.network import Network, Node
 from ontonet.options import TrainingOptions
 from ontonet.training.draft import Draft
@@ -41,7 +40,7 @@ def linked(draft: Draft, links: tuple[Node, ...]) -> Draft:
     )
 
 
-def renormalising(x: Floats, options: TrainingOptions, outputs: int) -> tuple[Node, ...]:
+def renormalising(x: Floats, options: TrainingOptions) -> tuple[Node, ...]:
     """If asked for, the coordinate (R^α − Σ|xᵢ|^α)^(1/α) that puts every row at Minkowski distance R.
 
     It is scaled like any other input, and does not depend on the target.
@@ -54,12 +53,7 @@ def renormalising(x: Floats, options: TrainingOptions, outputs: int) -> tuple[No
     heights = (1 - kappa * np.asarray(totals)) ** (1 / alpha)
     gain = 1 / max(heights.std(), 1e-6)
     settings = np.array([-gain * heights.mean(), gain, kappa, alpha])
-    link = Node(find_function("sphere:identity"), np.arange(len(x)), np.full((len(x), 1), scale), settings)
-    if (least := size_of([link], outputs) + outputs) > (options.max_parameters or np.inf):
-        raise InputError(
-            f"renormalise needs {least:,} numbers, but max_parameters is {options.max_parameters:,}"
-        )
-    return (link,)
+    return (Node(find_function("sphere:identity"), np.arange(len(x)), np.full((len(x), 1), scale), settings),)
 
 
 def screened(

@@ -168,10 +168,10 @@ def find_function(name: str) -> TransferFunction:
     first, _, second = name.partition(":")
     activation = ACTIVATIONS[_known(first, ACTIVATIONS, "activation")]
     output = OUTPUTS[_known(second, OUTPUTS, "output function")]
-    if second == "step" and (activation.radial or activation.product):
-        raise InputError(
-            f"activation {first!r} is never negative, so output 'step' would be constant: try 'inside'"
-        )
+    if second == "step" and activation.radial:
+        raise InputError(f"activation {first!r} is never negative, so output 'step' would be constant")
+    if second in ("step", "inside") and activation.product:
+        raise InputError(f"activation {first!r} stays within 0 to 1, so output {second!r} would be constant")
     if (first, second) == ("inner", "identity"):
         raise InputError("activation 'inner' with output 'identity' adds nothing to the linear path")
     named = (f for f in _CATALOGUE.values() if f.activation is activation and f.output is output)

@@ -63,7 +63,7 @@ def test_screening_never_sees_held_out_targets(strategy):
 @pytest.mark.parametrize("alpha", [0.5, 1, 2, 7, 100])
 def test_renormalised_rows_lie_on_a_sphere(alpha):
     x = inputs(200, 3).astype(float)
-    (link,) = renormalising(x, TrainingOptions(renormalise=alpha), 1)
+    (link,) = renormalising(x, TrainingOptions(renormalise=alpha))
     theta, gain, kappa, _ = link.settings
     radius = kappa ** (-1 / alpha) / link.weights[0, 0]
     extra = radius * (link_values([link], x) - theta) / gain

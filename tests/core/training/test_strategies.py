@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from ontonet import InputError, load
+from ontonet import InputError, TrainingOptions, load
+from ontonet.fitting import check
+from ontonet.tables import Table
 from tests.core.samples import classes, fit, numbers
 
 STRATEGIES = ["grow", "prune", "ontogenic", "cascade", "fixed", "elm"]
@@ -62,8 +64,9 @@ def test_pruning_starts_large_and_ends_small():
         ({"strategy": "prune", "node_counts": {"tanh": 2}}, "node_counts.*'prune'"),
         ({"pool": ["radius:step"]}, "'radius'.*'step'"),
         ({"renormalise": 2, "max_parameters": 5}, "renormalise.*max_parameters"),
+        ({"strategy": "fixed", "node_counts": {"tanh": 9}, "max_parameters": 20}, "node_counts.*max_param"),
     ],
 )
-def test_a_combination_that_cannot_work_is_refused_by_both_parts(options, parts):
+def test_a_combination_that_cannot_work_is_refused_before_training(options, parts):
     with pytest.raises(InputError, match=parts):
-        fit(numbers(50), **options)
+        check(Table.from_frame(numbers(50)), "y", TrainingOptions.parse(options))

@@ -21,6 +21,7 @@ def test_a_pool_takes_names_aliases_families_and_pairs_each_once():
         ("inner:tan", "unknown output function 'tan'.*tanh"),
         ("outer:tanh", "unknown activation 'outer'"),
         ("radius:step", "'radius'.*'step'"),
+        ("edges:inside", "'edges'.*'inside'"),
         ("inner:identity", "'inner'.*'identity'"),
     ],
 )

@@ -80,7 +80,7 @@ class Machines:
 
         # The parameter budget goes to the sphere, the linear path, tables and links; nodes get the rest.
         x, outputs = np.ascontiguousarray(problem.values, np.float32), max(len(self.target) - 1, 1)
-        sphere = renormalising(x, options, outputs)
+        sphere = renormalising(x, options)
         room = budget.max_parameters - outputs - size_of(sphere, outputs)
         linear = options.linear_path and len(x) * outputs <= room
         room -= linear * len(x) * outputs
