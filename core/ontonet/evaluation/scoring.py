@@ -13,8 +13,10 @@ from ontonet.model.prediction import decide, expected
 from ontonet.model.report import Scores
 from ontonet.tables import Table
 from ontonet.tables.table import listed
+from ontonet.training.threads import threads
 
 
+@threads(1)
 def evaluate(model: Model, table: Table) -> dict[str, Any]:
     """Weighted as in training, if the table has the weight column. An unknown class counts as an error."""
     table, notes = table.without_marks(model.encoder.marks), list[str]()

@@ -12,6 +12,7 @@ from ontonet.explain.wording import per_output, roundest, units_of
 from ontonet.model.prediction import expected
 from ontonet.tables import Source, Table
 from ontonet.tables.table import listed
+from ontonet.training.threads import threads
 
 if TYPE_CHECKING:
     from ontonet.model import Model
@@ -21,6 +22,7 @@ BATCH_SIGNALS = 1_000_000  # enough to outweigh setting up a large network for e
 KINDS = {"numeric": "number", "categorical": "level", "date": "date"}
 
 
+@threads(1)
 def partial_dependence(model: "Model", column: str, data: Any = None) -> dict[str, Any]:
     """For each of `values`: the mean `scores`, and the mean `predictions` (numbers or probabilities)."""
     encoder = model.encoder

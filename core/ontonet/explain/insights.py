@@ -14,6 +14,7 @@ from ontonet.explain.shapes import Shape, shape_of
 from ontonet.explain.wording import counted, rounded
 from ontonet.model.prediction import decide, expected
 from ontonet.tables import Table
+from ontonet.training.threads import threads
 
 if TYPE_CHECKING:
     from ontonet.model import Model
@@ -122,6 +123,7 @@ def _profiles(model: "Model", table: Table) -> list[Profile]:
     return [Profile.of(source, table[source.name]) for source in model.encoder.sources]
 
 
+@threads(1)
 def _measures(model: "Model", table: Table, profiles: list[Profile]) -> Measures:
     network, sample, words = model.network, Sample(model, table), Vocabulary(model, profiles)
     facts, crisp_scores = [], sample.scores.copy()

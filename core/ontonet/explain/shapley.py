@@ -15,6 +15,7 @@ from ontonet.explain.summary import nodes_of
 from ontonet.explain.wording import per_output, units_of
 from ontonet.tables import Table
 from ontonet.tables.table import listed
+from ontonet.training.threads import threads
 
 if TYPE_CHECKING:
     from ontonet.model import Model
@@ -23,6 +24,7 @@ EXACT_COLUMNS = 12  # every coalition of so many is evaluated; beyond that, as m
 BLOCK = 512  # coalitions evaluated at once, which bounds the memory
 
 
+@threads(1)
 def contributions(model: "Model", data: Any, *, reference: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """For each row, effects by node and by column. Either kind, added to `base`, gives the row's `score`.
 

@@ -22,6 +22,7 @@ from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, Table
 from ontonet.training.outcome import Outcome
 from ontonet.training.problem import Fold
+from ontonet.training.threads import threads
 
 
 class TestRows(NamedTuple):
@@ -66,6 +67,7 @@ class Evidence:
         chances = expected(scores, "logit")[:, 1]
         return best_threshold(self._held.classes, chances, self._held.weights, self.options.threshold_metric)
 
+    @threads(1)
     def report(self, model: Model) -> Report:
         from ontonet.explain.insights import measure
 
@@ -74,6 +76,7 @@ class Evidence:
         sizes = [self._size(model, judged) for judged in (*self._smaller, self.chosen)]
         return report.model_copy(update={"sizes": sizes, "insights": measure(model, self.sample)})
 
+    @threads(1)
     def path(self, model: Model) -> SizePath:
         steps, metrics = [], model.metrics
         for _, network, scores in self._smaller:

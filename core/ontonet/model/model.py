@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ontonet.arrays import Floats
+from ontonet.arrays import Floats, Integers
 from ontonet.errors import InputError, InputWarning
 from ontonet.model import document
 from ontonet.model.deferred import Deferred
@@ -22,8 +22,10 @@ from ontonet.network import Network
 from ontonet.tables import Encoder, Label, Table
 from ontonet.training.outcome import Round, StopReason
 from ontonet.training.problem import LossName
+from ontonet.training.threads import threads
 
 MOST_CELLS = 1 << 25  # encoded at once. This bounds memory; parts that fit the cache measured no faster.
+FEW_ROWS = 128  # too few for BLAS to start its threads
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -220,15 +222,21 @@ class Model:
     def _scores(self, data: Any) -> tuple[Floats, list[str]]:
         if type(data) is list and (not data or isinstance(data[0], dict)):
             values, codes, notes = self.encoder.encode_rows(data)
-            return self.network.scores(values, codes), notes
+            return self._network_scores(values, codes), notes
         table = self.table(data)
         n_parts = min(table.n_rows * self.network.n_inputs // MOST_CELLS + 1, table.n_rows)
         parts, first_notes = [], dict[str, str]()
         for rows in np.array_split(np.arange(table.n_rows), n_parts) if n_parts > 1 else [None]:
             values, codes, notes = self.encoder.encode(table, rows=rows)
-            parts.append(self.network.scores(values, codes))
+            parts.append(self._network_scores(values, codes))
             first_notes |= {note.rpartition(": ")[0] or note: note for note in notes} | first_notes
         return np.hstack(parts), list(first_notes.values())
+
+    def _network_scores(self, values: Floats, codes: Integers) -> Floats:
+        if values.shape[1] <= FEW_ROWS:
+            return self.network.scores(values, codes)
+        with threads(1):  # on a busy machine, BLAS's threads wait for each other far longer than they work
+            return self.network.scores(values, codes)
 
     def _bounds(self, predicted: Floats, coverage: float) -> tuple[Floats, Floats]:
         if self.labels:
