@@ -132,6 +132,8 @@ def number_of(cell: object, grouping: Grouping = ",") -> float | None:
 
 def decimal_mark_of(text: str) -> str | None:
     """The decimal mark that a written number proves, if it can be read in one way only."""
+    if _FRACTION.fullmatch(text):
+        return None if _EITHER_WAY.fullmatch(text.lstrip("-")) else "."
     found = _DECORATED.fullmatch(text.translate(_PLAIN_MARKS).strip())
     if not found or _EITHER_WAY.fullmatch(found["digits"]):
         return None

@@ -201,6 +201,6 @@ def _warnings(source: Source, read: NDArray[Any], table: Table, rows: NDArray[np
         warnings.append(
             f"Column {name!r} has blanks, which it never had in training. They get a neutral value."
         )
-    elif gaps.all():
-        warnings.append(f"Column {name!r} is blank throughout. It gets a neutral value.")
+    elif len(gaps) > 1 and gaps.all():
+        warnings.append(f"Column {name!r} is blank throughout. It counts as missing in every row.")
     return warnings

@@ -125,7 +125,7 @@ def _unusual(sources: Sequence[Source], gaps: NDArray[np.bool_], odd: NDArray[np
     return {
         source.name
         for source, any_gap, only_gaps, any_odd in facts
-        if any_odd or only_gaps or (any_gap and not source.had_gaps)
+        if any_odd or (only_gaps and gaps.shape[1] > 1) or (any_gap and not source.had_gaps)
     }
 
 

@@ -143,7 +143,12 @@ def test_a_first_blank_or_unseen_level_is_neutral_and_named(encoder, rows, colum
 
 def test_a_column_that_is_blank_throughout_is_named(encoder, frame):
     warnings = encoder.encode(Table.from_frame(frame.assign(price=np.nan))).warnings
-    assert warnings == ["Column 'price' is blank throughout. It gets a neutral value."]
+    assert warnings == ["Column 'price' is blank throughout. It counts as missing in every row."]
+
+
+def test_one_row_with_a_familiar_gap_draws_no_warning(encoder, frame):
+    row = Table.from_frame(frame.head(1).assign(price=np.nan))
+    assert encoder.encode(row).warnings == encoder.encode_rows(row.to_rows()).warnings == []
 
 
 @pytest.mark.parametrize("clip", [True, False])

@@ -25,6 +25,7 @@ from ontonet.tables.reading.settling import dates_column
 BLOCK_BYTES = 1 << 22
 BATCH_CELLS = 500_000
 TRIAL_ROWS = 200  # a cast that fails is slow, so each is tried on a few rows first
+TRIAL_CELLS = 10_000
 _GAP_MARKS = sorted(
     {spell(mark) for mark in GAPS_AMONG_NUMBERS for spell in (str.lower, str.upper, str.title)} | {"NaN"}
 )
@@ -67,9 +68,10 @@ def _fraction_columns(rows: Rows, layout: Layout, grouping: Grouping | None, req
     if grouping is None and request.format["separator"] == ";":
         return set()
     plain = re.compile(rf"-?(0|[1-9][0-9]*)([{mark}][0-9]+)?([eE][-+]?[0-9]+)?")
+    n_rows = min(TRIAL_ROWS, 10 + TRIAL_CELLS // len(layout.names))
     return {
         position
-        for position, cells in enumerate(zip(*islice(rows(), TRIAL_ROWS), strict=True))
+        for position, cells in enumerate(zip(*islice(rows(), n_rows), strict=True))
         if not request.keeps_text(layout.names[position])
         and any(mark in cell[1:] for cell in cells)
         and all(plain.fullmatch(cell) or cell in _GAP_MARKS for cell in cells)

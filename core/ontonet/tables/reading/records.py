@@ -5,9 +5,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any
+
+from pydantic_core import from_json
 
 from ontonet.errors import InputError
 from ontonet.tables.column import Column
@@ -46,6 +49,14 @@ def read_json(text: str, request: Request) -> list[Column]:
 
 
 def _documents(text: str, request: Request) -> Iterator[Any]:
+    # Lines that each hold one record parse far sooner as a list, whose records then share their keys.
+    n_breaks = text.count("}\n{")
+    request.limits.check_shape(n_breaks, 0)
+    with suppress(ValueError):  # the other parser names the line at fault
+        documents = from_json("[" + text.replace("}\n{", "},\n{") + "]")
+        if len(documents) == n_breaks + 1:
+            yield from documents
+            return
     decoder, position, count = json.JSONDecoder(), 0, 0
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
         document, position = decoder.raw_decode(text, space.end())
@@ -117,10 +128,10 @@ def read_arff(text: str, request: Request) -> list[Column]:
 
     try:
         document = arff.load(lines(), return_type=arff.DENSE_GEN)
-        attributes, rows = document["attributes"], []
-        for row in document["data"]:
-            rows.append(row)
-            request.limits.check_shape(len(rows), len(attributes))
+        attributes, flat = document["attributes"], []  # a list for each row would keep the collector busy
+        for n_rows, row in enumerate(document["data"], start=1):
+            flat += row
+            request.limits.check_shape(n_rows, len(attributes))
     except InputError:
         raise
     except (arff.ArffException, ValueError, IndexError) as error:
@@ -129,7 +140,8 @@ def read_arff(text: str, request: Request) -> list[Column]:
         ).lower()  # its own text can fail to format
         raise InputError(f"The ARFF file is invalid at line {line}: {fault}.") from None
     columns = []
-    for (name, declared), cells in zip(attributes, zip(*rows, strict=True), strict=False):
+    for position, (name, declared) in enumerate(attributes if flat else ()):
+        cells = flat[position :: len(attributes)]
         column = settle(as_integers(Column.from_values(name, cells)), None, request)
         if isinstance(declared, list):
             is_plain = column.integer or column.data.dtype.kind == "i"

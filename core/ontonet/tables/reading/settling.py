@@ -1,5 +1,6 @@
 """Cells from a file without types of its own become numbers, dates or booleans where nothing is lost."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -7,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ontonet.tables.cells import Grouping, decimal_mark_of, is_code, level_of, number_of
+from ontonet.tables.cells import LONGEST_NUMBER, Grouping, decimal_mark_of, is_code, level_of, number_of
 from ontonet.tables.column import Column
 from ontonet.tables.dates import SECONDS_A_DAY
 from ontonet.tables.kinds import spread
@@ -16,6 +17,7 @@ from ontonet.tables.reading.options import Request
 
 EVIDENCE_CELLS = 3_000
 EVIDENCE_NUMBERS = 300
+_PLAIN_NUMBERS = re.compile(rf"(?:(?:-?(?:0|[1-9][0-9]{{0,{LONGEST_NUMBER - 1}}})(?:\.[0-9]+)?)?\0)++")
 
 
 def choose_grouping(
@@ -54,6 +56,8 @@ def settle(column: Column, grouping: Grouping | None, request: Request) -> Colum
     cells, wanted = column.cells or (), request.options.kinds.get(column.name)
     if request.expected is not None or wanted in ("text", "id"):
         return column
+    if grouping == "," and wanted is None and (plain := _plain_numbers(column)):
+        return plain
     if len(cells) < 10 and {*column.cell_levels} - {None} in ({"true"}, {"false"}, {"true", "false"}):
         codes = [-1 if level is None else int(level == "true") for level in column.cell_levels]
         return Column(column.name, column.per_row(codes, -1, np.int8), (False, True))
@@ -70,6 +74,22 @@ def settle(column: Column, grouping: Grouping | None, request: Request) -> Colum
     written_whole = not any(isinstance(cell, str) and decimal in cell.strip(" .") for cell in cells)
     numbers = Column(column.name, values, grouping=column.own_grouping)
     return as_integers(numbers) if written_whole else numbers
+
+
+def _plain_numbers(column: Column) -> Column | None:
+    """The usual column of numbers and blanks, told by one match and not cell by cell."""
+    texts = [cell for cell in column.cells or () if isinstance(cell, str)]
+    joined = "\0".join([*texts, ""])
+    if (
+        not any(texts)
+        or joined.count("\0") != len(column.cells or ())
+        or not _PLAIN_NUMBERS.fullmatch(joined)
+    ):
+        return None
+    numbers = Column(
+        column.name, column.per_row([float(text or "nan") for text in texts], None, np.float64), grouping=","
+    )
+    return numbers if "." in joined else as_integers(numbers)
 
 
 def dates_column(name: str, days: NDArray[np.float64], day_first: bool | None) -> Column:
