@@ -31,6 +31,7 @@ def csv_chunks(table: Table) -> Iterator[str]:
 
 
 def _chunks_by_arrow(table: Table, gap: str) -> Iterator[str]:
+    import orjson
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -38,15 +39,16 @@ def _chunks_by_arrow(table: Table, gap: str) -> Iterator[str]:
         if column.cells is not None:
             fields = pa.array([field or gap for field in _cell_fields(column)], pa.large_string())
             return fields.take(np.where(column.data < 0, len(fields) - 1, column.data))
-        if column.data.dtype.kind == "M":
+        if column.data.dtype.kind == "M" or np.isinf(column.data).any():
             return pa.array([field or gap for field in _fields(column)], pa.large_string())
-        numbers = pa.array(column.data, from_pandas=True)
-        if column.integer:
-            numbers = numbers.cast(pa.int64(), safe=False)
-        text = numbers.cast(pa.large_string())
-        if pa.types.is_floating(numbers.type) and (column.data == np.round(column.data)).any():
-            text = pc.replace_substring_regex(text, r"^(-?[0-9]+)$", r"\1.0")  # as Python writes a float
-        return pc.fill_null(text, gap)
+        if column.integer or column.data.dtype.kind != "f":
+            numbers = pa.array(column.data, from_pandas=True)
+            whole = numbers.cast(pa.int64(), safe=False) if column.integer else numbers
+            return pc.fill_null(whole.cast(pa.large_string()), gap)
+        # orjson writes floats several times as fast as Arrow, and a whole one as Python does.
+        listed = orjson.dumps(np.ascontiguousarray(column.data, float), option=orjson.OPT_SERIALIZE_NUMPY)
+        fields = listed[1:-1].replace(b"null", gap.encode())
+        return pc.split_pattern(pa.array([fields], pa.large_binary()), b",").values.view(pa.large_string())
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         columns = list(pool.map(texts, table.columns))
