@@ -60,6 +60,15 @@ def test_the_pseudo_inverse_passes_through_every_row_and_a_chosen_ridge_does_not
     assert rmse(elm(task, max_nodes=200).network.scores(task.values), task.target) > 0.7
 
 
+@pytest.mark.parametrize("ridge", [None, 0, 0.1])
+def test_without_the_linear_path_only_nodes_reach_the_outputs(ridge):
+    task = mixed(200)
+    bare, small = (elm(task, max_nodes=n, ridge=ridge, linear_path=False).network for n in (0, 20))
+    assert bare.scores(task.values) == pytest.approx(task.target.mean(), abs=1e-4)
+    assert not small.weights[: small.n_inputs].any()
+    assert rmse(small.scores(task.values), task.target) < 0.9 * task.target.std()
+
+
 def test_the_size_follows_the_target():
     x = inputs(400, 3)
     assert elm(problem(x, x[0] + noise(400))).network.n_nodes == 0

@@ -108,11 +108,13 @@ class System:
         """By Cholesky, in the matrix's own precision: a finer factor cannot undo the rounding of its sums."""
         matrix = self.matrix.copy().T  # in the order that LAPACK works in
         np.einsum("ii->i", matrix)[:] += ridge
-        solver = linalg.get_lapack_funcs("posv", [matrix])
-        factor, solution, failed = solver(matrix, self.right, lower=True, overwrite_a=True)
+        factorise = linalg.get_lapack_funcs("potrf", [matrix])
+        factor, failed = factorise(matrix, lower=True, overwrite_a=True, clean=False)
         if self.design.coarse and (failed or (factor.diagonal() ** 2 < ROUNDING * self._size).any()):
             raise TooCoarse
-        return self._solved(100 * ridge) if failed else solution
+        if failed:
+            return self._solved(100 * ridge)
+        return linalg.cho_solve((factor, True), self.right, check_finite=False)  # type: ignore[no-any-return]
 
     @cached_property
     def _spectrum(self) -> tuple[Floats, Floats, Floats]:
