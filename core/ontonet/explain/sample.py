@@ -1,5 +1,6 @@
 """A network's signals on some rows, and what becomes of its scores when one column changes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -30,6 +31,17 @@ class Wiring:
             behind.append(set[str]().union(*(behind[signal] for signal in node.inputs.tolist())))
             for name in behind[-1]:
                 self.nodes[name].append(number)
+
+
+def part_of(network: Network, signals: Integers, numbers: Sequence[int]) -> Network:
+    """The nodes with these numbers as a network of their own, with no bias. Its inputs are `signals`."""
+    order = np.concatenate([signals, np.add(numbers, network.n_inputs)]).astype(int)
+    place = np.zeros(len(network.weights), int)
+    place[order] = np.arange(len(order))
+    nodes = tuple(
+        replace(node, inputs=place[node.inputs]) for node in map(network.nodes.__getitem__, numbers)
+    )
+    return Network(len(signals), nodes, network.weights[order], np.zeros(network.n_outputs))
 
 
 class Sample:
@@ -63,11 +75,7 @@ class Sample:
         outputs = [network.n_inputs + number for number in self.wiring.nodes[column]]
         # Only the nodes behind which the column lies are run, as a small network of their own.
         others = np.setdiff1d(np.concatenate([inputs, *(node.inputs for node in nodes)]), inputs + outputs)
-        order = np.concatenate([others, inputs, outputs]).astype(int)
-        place = np.zeros(len(network.weights), int)
-        place[order] = np.arange(len(order))
-        nodes = [replace(node, inputs=place[node.inputs]) for node in nodes]
-        part = Network(len(order) - len(nodes), tuple(nodes), network.weights[order], network.bias)
+        part = part_of(network, np.concatenate([others, inputs]), self.wiring.nodes[column])
         values = np.concatenate([self.signals[others][:, rows], donor.values[inputs][:, donor_rows]])
         change = np.subtract(part.signals(values)[len(others) :], self.signals[inputs + outputs][:, rows])
         scores: Floats = self.scores[:, rows] + network.weights[inputs + outputs].T @ change

@@ -1,18 +1,19 @@
 """Why a row gets its prediction: its difference from a reference row, shared out by node and by column."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from ontonet.arrays import Flags, Floats
+from ontonet.arrays import Flags, Floats, Integers
 from ontonet.errors import InputError
 from ontonet.explain.insights import known
 from ontonet.explain.profiles import typical_row
-from ontonet.explain.sample import Sample
+from ontonet.explain.sample import Sample, part_of
 from ontonet.explain.summary import nodes_of
 from ontonet.explain.wording import per_output, units_of
+from ontonet.network import Network
 from ontonet.tables import Table
 from ontonet.tables.table import listed
 from ontonet.training.threads import threads
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 EXACT_COLUMNS = 12  # every coalition of so many is evaluated; beyond that, as many are sampled
 BLOCK = 512  # coalitions evaluated at once, which bounds the memory
+COMPILED_TERMS = 30_000_000  # from this much work, the compiled kernels repay the time that they take to load
 
 
 @threads(1)
@@ -39,10 +41,10 @@ def contributions(model: "Model", data: Any, *, reference: Mapping[str, Any] | N
     base, sample = Sample(model, reference_table), Sample(model, table)
     texts = [node["text"] for node in nodes_of(model, facts)]
     cells = {name: _cells(table, name) for name in encoder.kinds}
-    rows = []
+    rows, hidden = [], _Hidden.of(sample)
     for row, prediction in enumerate(model.answer(table).predictions.tolist()):
         direct, by_node = _own_effects(sample, row, base)
-        through_nodes, exact = _shapley_values(sample, row, base)
+        through_nodes, exact = _shapley_values(sample, row, base, hidden)
         nodes = [
             {"node": number + 1, "text": text, "effect": effect}
             for number, (text, effect) in enumerate(zip(texts, per_output(by_node).tolist(), strict=True))
@@ -69,6 +71,25 @@ def contributions(model: "Model", data: Any, *, reference: Mapping[str, Any] | N
     }
 
 
+class _Hidden(NamedTuple):
+    """The nodes' weighted sum, as a network of just the inputs that they read."""
+
+    inputs: Integers
+    network: Network
+
+    @classmethod
+    def of(cls, sample: Sample) -> Self:
+        whole = sample.network
+        read = np.concatenate([np.empty(0, int), *(node.inputs for node in whole.nodes)])
+        inputs = np.unique(read[read < whole.n_inputs])
+        part = part_of(whole, inputs, range(len(whole.nodes)))
+        part.weights[: len(inputs)] = 0
+        n_coalitions = 2 ** min(len(inputs), EXACT_COLUMNS)
+        return cls(
+            inputs, part.compiled if sample.n_rows * n_coalitions * len(read) > COMPILED_TERMS else part
+        )
+
+
 def _own_effects(sample: Sample, row: int, base: Sample) -> tuple[Floats, Floats]:
     """[columns, outputs] by the linear path and the level tables, and [nodes, outputs]."""
     network, wiring = sample.network, sample.wiring
@@ -84,7 +105,7 @@ def _own_effects(sample: Sample, row: int, base: Sample) -> tuple[Floats, Floats
     return direct, effects[network.n_inputs :]
 
 
-def _shapley_values(sample: Sample, row: int, base: Sample) -> tuple[Floats, bool]:
+def _shapley_values(sample: Sample, row: int, base: Sample, hidden: _Hidden) -> tuple[Floats, bool]:
     """[columns, outputs] of the nodes' weighted sum, and whether they are exact."""
     network, wiring = sample.network, sample.wiring
     values = np.zeros((len(wiring.inputs), network.n_outputs))
@@ -97,14 +118,16 @@ def _shapley_values(sample: Sample, row: int, base: Sample) -> tuple[Floats, boo
     for player, inputs in enumerate(players.values()):
         player_of[inputs] = player
 
+    owners, own, usual = (
+        player_of[hidden.inputs],
+        sample.values[hidden.inputs, row, None],
+        base.values[hidden.inputs],
+    )
+
     def worth(coalitions: Flags) -> Floats:
         """[coalitions, outputs] from [coalitions, players]."""
-        blocks = (
-            coalitions[start : start + BLOCK, player_of].T for start in range(0, len(coalitions), BLOCK)
-        )
-        mixed = (np.where(block, sample.values[:, row, None], base.values) for block in blocks)
-        nodes = slice(network.n_inputs, None)
-        return np.concatenate([network.signals(each)[nodes].T @ network.weights[nodes] for each in mixed])
+        blocks = (coalitions[start : start + BLOCK].T[owners] for start in range(0, len(coalitions), BLOCK))
+        return np.hstack([hidden.network.scores(np.where(block, own, usual)) for block in blocks]).T
 
     exact = len(players) <= EXACT_COLUMNS
     if players:
@@ -112,7 +135,7 @@ def _shapley_values(sample: Sample, row: int, base: Sample) -> tuple[Floats, boo
     return values, exact
 
 
-def _from_every_coalition(n: int, worth: Any) -> Any:
+def _from_every_coalition(n: int, worth: Callable[[Flags], Floats]) -> Any:
     coalitions = (np.arange(2**n)[:, None] >> np.arange(n) & 1).astype(bool)
     weights, sizes = (
         np.array([1 / (n * comb(n - 1, size)) for size in range(n)] + [0.0]),
@@ -121,7 +144,7 @@ def _from_every_coalition(n: int, worth: Any) -> Any:
     return np.where(coalitions.T, weights[sizes - 1], -weights[sizes]) @ worth(coalitions)
 
 
-def _from_some_orders(n: int, worth: Any) -> Any:
+def _from_some_orders(n: int, worth: Callable[[Flags], Floats]) -> Any:
     """Each order comes with its reverse, which makes the values exact where columns interact in pairs."""
     random = np.random.default_rng(0)
     ranks = np.array([random.permutation(n) for _ in range(max(2**EXACT_COLUMNS // (2 * n), 1))])

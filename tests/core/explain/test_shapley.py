@@ -37,7 +37,9 @@ def test_nodes_and_columns_both_add_up_to_the_score(labels):
             )
 
 
-def test_columns_get_their_shapley_values():
+@pytest.mark.parametrize("compiled_terms", [0, math.inf], ids=["compiled", "plain"])
+def test_columns_get_their_shapley_values(monkeypatch, compiled_terms):
+    monkeypatch.setattr(shapley, "COMPILED_TERMS", compiled_terms)
     rows = [{name: row[name] for name in ("age", "income", "colour", "town")} for row in ROWS]
     model = random_model(rows, ["tanh", "gaussian", "bicentral"] * 2, fan_in=20)
     explained = contributions(model, rows[:1], reference=rows[7])
