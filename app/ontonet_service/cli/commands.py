@@ -68,7 +68,7 @@ class SectionedCommand(TyperCommand):
         for parameter in self.get_params(ctx):
             title = getattr(parameter, "rich_help_panel", None) or f"{parameter.param_type_name.title()}s"
             if record := parameter.get_help_record(ctx):
-                sections.setdefault(title, []).append(record)
+                sections.setdefault(title, []).append((record[0].removesuffix(" <path>"), record[1]))
         for title, records in sections.items():
             if records:
                 with formatter.section(title):

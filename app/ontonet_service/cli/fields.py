@@ -92,7 +92,7 @@ def _value(name: str, field: FieldInfo, typed: Any) -> Any:
         return [None if text in NULL else _split(text) for text in items]
     if name == "sizes":
         return [None if text in NULL else text for text in items]
-    if dict not in map(get_origin, forms):
+    if not any(get_origin(form) is dict for form in forms):
         return items
     if len(items) == 1 and any(get_origin(form) is Literal and items[0] in get_args(form) for form in forms):
         return items[0]

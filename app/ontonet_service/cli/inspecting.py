@@ -36,13 +36,17 @@ def _values(column: Mapping[str, Any]) -> str:
     if "top" in profile:
         top = [f"{_short(str(each['level']))} ({each['count']:,})" for each in profile["top"][:LEVELS_SHOWN]]
         more = profile["n_levels"] - len(top)
-        return ", ".join(top) + f" and {more:,} more" * (more > 0)
+        return ", ".join(top) + (f" and {more:,} more" if more > 0 else "")
     if not profile:
         return ""
     counts = profile["histogram"]["counts"]
     histogram = "".join(BLOCKS[-(-count * (len(BLOCKS) - 1) // max(*counts, 1))] for count in counts)
-    low, high = (end if isinstance(end, str) else number(end) for end in (profile["min"], profile["max"]))
+    low, high = map(_end, (profile["min"], profile["max"]))
     return f"{histogram}  {low} to {high}" if len(counts) > 1 else low
+
+
+def _end(value: str | float) -> str:
+    return value if isinstance(value, str) else number(value)
 
 
 def _short(text: str) -> str:

@@ -43,9 +43,7 @@ SHORTEST_POLL, LONGEST_POLL = 0.02, 1.0
 R = TypeVar("R", bound=Reply)
 DatasetLike: TypeAlias = DatasetSummary | str
 JobLike: TypeAlias = Job | str
-ModelLike: TypeAlias = (
-    StoredModel | Job | str
-)  # a job stands for its model; text is an id, a name or "latest"
+ModelLike: TypeAlias = StoredModel | Job | str  # a job stands for its model; text may also be a name
 
 
 class Client:
@@ -118,14 +116,14 @@ class Client:
     def wait(self, job: JobLike, timeout: float | None = None) -> Job:
         """The job once it has succeeded. Raises JobFailed or WaitTimeout."""
         deadline, pause = time.monotonic() + (math.inf if timeout is None else timeout), SHORTEST_POLL
-        while (job := self._call(Job, "GET", _path("jobs", job), deadline=deadline)).state in UNFINISHED:
+        while (now := self._call(Job, "GET", _path("jobs", job), deadline=deadline)).state in UNFINISHED:
             if (left := deadline - time.monotonic()) <= 0:
-                raise WaitTimeout(f"Job {job.id} is still {job.state} after {timeout:g} s. It goes on.")
+                raise WaitTimeout(f"Job {now.id} is still {now.state} after {timeout:g} s. It goes on.")
             time.sleep(min(pause, left))
             pause = min(1.2 * pause, LONGEST_POLL)
-        if job.state != "succeeded":
-            raise JobFailed(job)
-        return job
+        if now.state != "succeeded":
+            raise JobFailed(now)
+        return now
 
     def cancel(self, job: JobLike) -> Job:
         """End the job with no model."""
@@ -230,11 +228,9 @@ class Client:
             return job.model_id
         if job.state in UNFINISHED:
             raise ClientError(f"Job {job.id} is {job.state}, so it has no model yet. Wait for it first.")
-        raise (
-            ClientError(f"The model of job {job.id} was deleted.")
-            if job.state == "succeeded"
-            else JobFailed(job)
-        )
+        if job.state == "succeeded":
+            raise ClientError(f"The model of job {job.id} was deleted.")
+        raise JobFailed(job)
 
 
 class _Page(Reply):

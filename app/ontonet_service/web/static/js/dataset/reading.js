@@ -13,6 +13,7 @@ const YES_OR_NO = [
   ["true", "yes"],
   ["false", "no"],
 ];
+const SPOKEN = new Map([...Object.entries(SEPARATORS), ...YES_OR_NO, [".", "point"]]);
 const OVERRIDES = [
   ["separator", "Separator", Object.values(SEPARATORS)],
   [
@@ -32,10 +33,8 @@ const OVERRIDES = [
 ];
 
 export function readingCard(dataset) {
-  const written = (value) =>
-    typeof value === "boolean" ? (value ? "yes" : "no") : ({ ...SEPARATORS, ".": "point" }[value] ?? [value].flat().join(", "));
-  const guess = ([name, value]) =>
-    h("li", `${words(name)}: `, h("strong", written(value)));
+  const written = (value) => (Array.isArray(value) ? value.join(", ") : (SPOKEN.get(String(value)) ?? value));
+  const guess = ([name, value]) => h("li", `${words(name)}: `, h("strong", written(value)));
   return card(
     "How it was read",
     null,

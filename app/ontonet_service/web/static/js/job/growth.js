@@ -17,7 +17,7 @@ export function growthView() {
     figures,
     h(
       ".pair",
-      card("Loss", "Lower is better. The held-out rows choose the size.", chart),
+      card("Loss", "Lower is better. Where rows are held out, they choose the size.", chart),
       card("Nodes", "The latest round's network. The final model may have another size.", nodes),
     ),
     contestsCard,

@@ -30,7 +30,7 @@ export async function jobPage({ id, signal }) {
       moment(job.created_at),
       took(job),
     ];
-    const actions = isUnfinished(job) ? controls : deleteButton("job", id, "Its model stays.");
+    const actions = isUnfinished(job) ? controls : deleteButton("job", id, "Any model that it made stays.");
     const kind = job.kind === "compare" ? "Comparing settings for" : "Training to predict";
     fill(head, pageHead({ kind, title: job.target, facts, actions }));
     fill(banner, status(job));
