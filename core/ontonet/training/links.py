@@ -105,7 +105,7 @@ def _evidence(signal: Floats, left: Floats, least: float) -> float:
 
 
 def _centred(values: Floats, root: Floats) -> Floats:
-    return (values - (values @ root**2 / (root @ root))[:, None]) * root  # type: ignore[no-any-return]
+    return (values - (values @ root**2 / (root @ root))[:, None]) * root
 
 
 def _gains(values: Floats, left: Floats) -> Floats:

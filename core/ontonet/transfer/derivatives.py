@@ -39,17 +39,17 @@ class Dual:
         return self.chain(-self.value, lambda d: -d)
 
     def __sub__(self, other: Value) -> "Dual":
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Value) -> "Dual":
-        return -self + other
+        return (-self).__add__(other)
 
     def __truediv__(self, other: Value) -> "Dual":
-        return self * (1.0 / other)
+        return self.__mul__(1.0 / other)
 
     def __rtruediv__(self, other: Value) -> "Dual":
         inverse = 1.0 / self.value
-        return self.chain(inverse, lambda d: -d * inverse * inverse) * other
+        return self.chain(inverse, lambda d: -d * inverse * inverse).__mul__(other)
 
     def __lt__(self, other: Value) -> "Dual":
         return Dual(self.value < Dual.of(other).value, {})

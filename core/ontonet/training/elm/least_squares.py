@@ -1,5 +1,6 @@
 """Weighted ridge regression with a free bias, on sets of rows that share one pass over the signals."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,7 +48,7 @@ class Design:
             signals = self.block(chunk)[1 : 1 + self.n_signals][solution.columns]
             return solution.weights.T.astype(signals.dtype) @ signals
 
-        return np.hstack(list(self.spread(part, _chunks(rows)))) + solution.bias[:, None]
+        return np.hstack(list(self.spread(part, _chunks(rows)))) + solution.bias[:, None]  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class System:
         if left_out:
             leverage = weight * (1 / self.total + shrinking @ np.square(along))
             squares = (squares + 1e-18) / np.maximum(1 - leverage, 1e-9) ** 2
-        return squares @ weight  # type: ignore[no-any-return]
+        return squares @ weight
 
     @cached_property
     def _size(self) -> float:
@@ -102,7 +103,7 @@ class System:
 
     @property
     def _smallest(self) -> float:
-        return SMALLEST_RIDGE * (self._size * len(self.matrix) ** 0.5 + 1)
+        return SMALLEST_RIDGE * (self._size * math.sqrt(len(self.matrix)) + 1)
 
     def _solved(self, ridge: float) -> Floats:
         """By Cholesky, in the matrix's own precision: a finer factor cannot undo the rounding of its sums."""
@@ -190,5 +191,9 @@ def _root(design: Design, rows: Integers, origin: Floats) -> Floats:
     for chunk in others:
         root = np.hstack([root, design.weighted(chunk, origin)])
         if root.shape[1] > len(root):
-            root = np.linalg.qr(root.T, mode="r").T
-    return np.linalg.qr(root.T, mode="r").T if root.shape[1] > 2 * len(root) else root
+            root = _narrowed(root)
+    return _narrowed(root) if root.shape[1] > 2 * len(root) else root
+
+
+def _narrowed(root: Floats) -> Floats:
+    return np.transpose(np.linalg.qr(root.T, mode="r"))

@@ -72,8 +72,9 @@ class Machines:
         # Leaving out one row of a group, or of a period, leaves its like behind, so there the folds judge.
         tied = options.group_column or options.time_column or options.validation == "time"
         self.by_folds = bool(folds) and (bool(tied) or final_rows is not None)
-        self.loss = loss_of(problem, problem.target[final], options.quantile)
-        self.target = self.loss.targets(problem.target)
+        truth: Any = problem.target  # numbers or classes, whichever the loss expects
+        self.loss = loss_of(problem, truth[final], options.quantile)
+        self.target = self.loss.targets(truth)
         self.weight = (
             np.ones(n, np.float32) if problem.weights is None else problem.weights.astype(np.float32)
         )
@@ -147,7 +148,7 @@ class Machines:
             whole = padded(rows)
             x = self.x.take(whole, 1).astype(dtype, copy=False)
             out = np.empty((1 + first + size + len(self.target), len(whole)), dtype)
-            out[0], out[1 : 1 + ends[0]], out[1 + first + size :] = 1, x[inputs], self.target[:, whole]
+            out[0], out[1 : 1 + ends[0]], out[1 + first + size :] = 1, x[inputs], self.target.take(whole, 1)
             if links:
                 out[1 + ends[0] : 1 + first] = link_values(links, x[:d])
             layer.fill(x, out[1 + first : 1 + first + size])
@@ -172,11 +173,11 @@ class Machines:
         if not self.loss.classifies:
             return 1.0, np.zeros((len(scores), 1))
         weight = self.weight[self.sample]
-        shares = (self.target[:, self.sample] @ weight + 0.5) / (weight.sum(dtype=float) + 1)
-        return log_odds(scores, self.target[:, rows], self.weight[rows], shares, plain)
+        shares = (self.target.take(self.sample, 1) @ weight + 0.5) / (weight.sum(dtype=float) + 1)
+        return log_odds(scores, self.target.take(rows, 1), self.weight[rows], shares, plain)
 
     def _tables(self, design: Design, rows: Integers, solution: Solution, direct: _Direct) -> list[Floats]:
-        tables = [np.zeros((len(self.target), n)) for n in self.problem.n_levels]
+        tables: list[Floats] = [np.zeros((len(self.target), n)) for n in self.problem.n_levels]
         if tables and direct.tables:
             errors = self.target[:, rows] - design.predictions(rows, solution)
             for table, codes in zip(tables, self.problem.codes[:, rows], strict=True):
@@ -206,5 +207,6 @@ class Machines:
         )
 
     def _reported(self, scores: Floats, rows: Integers) -> float:
-        mean = np.average(self.loss.values(scores, self.target[:, rows]), weights=self.weight[rows] + 1e-30)
+        losses = self.loss.values(scores, self.target.take(rows, 1))
+        mean = np.average(losses, weights=self.weight[rows] + 1e-30)
         return self.loss.reported(max(float(mean), 0))

@@ -42,4 +42,4 @@ def _mutated(
     values: Floats, slots: Slots, kinds: Integers, strength: Floats, rng: np.random.Generator
 ) -> Floats:
     moved = values + strength[:, None] * (np.abs(values) + 0.5) * rng.standard_normal(values.shape)
-    return np.clip(moved, slots.priors[LOW, kinds], slots.priors[HIGH, kinds]).astype(np.float32)  # type: ignore[no-any-return]
+    return np.clip(moved, slots.priors[LOW, kinds], slots.priors[HIGH, kinds]).astype(np.float32)

@@ -59,9 +59,9 @@ class Flat:
         """[parameters, outputs, rows] the scores' derivatives."""
         signals, (weights, bias) = self._signals(x), self._output_layer(vector)
         own, by_input = np.zeros((self.starts[-1], x.shape[1])), []
-        for j, (node, *parameters) in enumerate(self._parts(vector)):
+        for j, (node, slots, settings) in enumerate(self._parts(vector)):
             out, deep = own[self.starts[j] : self.starts[j + 1]], bool(node.inputs.max() >= self.first)
-            signals[self.first + j], slopes = _differentiated(node, signals, *parameters, out, deep)
+            signals[self.first + j], slopes = _differentiated(node, signals, slots, settings, out, deep)
             by_input.append(slopes)
         jacobian = np.zeros((len(vector), len(bias), x.shape[1]))
         by_node = np.repeat(weights[self.first :, :, None], x.shape[1], axis=2)

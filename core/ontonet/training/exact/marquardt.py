@@ -123,6 +123,6 @@ class Objective:
                 return vector
             straight = np.clip(vector - step, flat.low, flat.high)
             bend = whitened(flat.scores(straight, x) - present) - (straight - vector) @ tangent
-            return np.clip(straight - lapack.dpotrs(factor, tangent @ bend)[0], flat.low, flat.high)
+            return np.clip(straight - lapack.dpotrs(factor, tangent @ bend)[0], flat.low, flat.high)  # type: ignore[no-any-return]
 
         return propose
