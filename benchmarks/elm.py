@@ -3,7 +3,7 @@
 python -m benchmarks.elm [--data FOLDER] [--only NAME ...] [--nodes 400 1600] [--ridge 0.01]
 
 Ours is a whole `fit`, with its encoding and held-out scores. hpelm gets scaled numbers, ready made.
-The error is the test rows' error rate, or their root mean squared error.
+The error is the test rows' error rate, or their root mean squared error; the ratio is ours to hpelm's.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data_sets import DataSet, bundled, stored
 from ontonet import OntoClassifier, OntoRegressor
 
+SETS = ["pima", "spambase", "kin8nm", "letter", "california_housing", "digits", "friedman", "mixed"]
 REPEATS = 3
 
 
@@ -75,25 +76,26 @@ def race(data: DataSet, n_nodes: int, ridge: float) -> tuple[float, float, float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path)
-    parser.add_argument("--only", nargs="+")
+    parser.add_argument("--only", nargs="+", default=SETS)
     parser.add_argument("--nodes", type=int, nargs="+", default=[400, 1600])
     parser.add_argument("--ridge", type=float, default=0.01)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    print("| set | rows | nodes | ms | hpelm's | times as fast | error | hpelm's |\n" + "|---" * 8 + "|")
+    print("| set | rows | nodes | ms | hpelm's | times as fast | error ratio |\n" + "|---" * 7 + "|")
     ratios = []
-    for data in stored(arguments.data) if arguments.data else bundled():
-        for n_nodes in arguments.nodes if data.name in (arguments.only or [data.name]) else ():
+    sets = stored(arguments.data) if arguments.data else bundled()
+    for data in sorted((each for each in sets if each.name in arguments.only), key=lambda each: len(each.y)):
+        for n_nodes in arguments.nodes:
             with threadpool_limits(1):
                 seconds, error, their_seconds, their_error = race(data, n_nodes, arguments.ridge)
-            ratios.append((their_seconds / seconds, (error + 1e-3) / (their_error + 1e-3)))
+            ratios.append((their_seconds / seconds, error / their_error))
             print(
-                f"| {data.name} | {len(data.y):,} | {n_nodes:,} | {1000 * seconds:.0f} | {1000 * their_seconds:.0f} "
-                f"| {ratios[-1][0]:.1f} | {error:.4g} | {their_error:.4g} |",
+                f"| {data.name} | {len(data.y):,} | {n_nodes:,} | {1000 * seconds:.0f} "
+                f"| {1000 * their_seconds:.0f} | {ratios[-1][0]:.1f} | {ratios[-1][1]:.2f} |",
                 flush=True,
             )
     speed, error = np.exp(np.log(ratios).mean(axis=0))
-    print(f"\ngeometric means: {speed:.2f} times as fast, with {error:.3f} of the error")
+    print(f"| geometric mean | | | | | {speed:.1f} | {error:.2f} |")
 
 
 if __name__ == "__main__":

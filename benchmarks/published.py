@@ -8,10 +8,9 @@ target in the column `class`. All other problems are generated. Every fit uses t
 
 import argparse
 import itertools
-import time
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +22,8 @@ from ontonet import InputWarning, OntoClassifier, OntoRegressor
 
 DIMENSIONS = (2, 5, 10, 20)
 N_ROWS = 4000  # of each generated shape, for training and again for testing
+LEARNED = 0.01  # the test error below which a shape counts as found
+ROUND = {"radius", "ellipsoid", "circular", "cone"}  # the default pool's activations that can enclose a ball
 NOISELESS = {"validation": "none", "clip_inputs": False}  # clipping would bend planes and spheres
 
 
@@ -30,18 +31,13 @@ class Result(NamedTuple):
     problem: str
     target: str
     measured: str
-    met: bool | None  # None for a row that only shows a contrast
-
-
-def functions(model: Any) -> str:
-    counts = Counter(node.function.name for node in model.model_.network.nodes)
-    return ", ".join(f"{count} {name}" for name, count in counts.most_common()) or "no nodes"
+    met: bool
 
 
 def thyroid(arguments: argparse.Namespace) -> Iterator[Result]:
     target = "at most 0.64% with at most 8 nodes"
     if arguments.data is None:
-        yield Result("ann-thyroid", target, "not run: it needs --data", None)
+        yield Result("ann-thyroid", target, "not run: it needs --data", False)
         return
     X = pd.read_csv(arguments.data / "thyroid_ann.csv.gz")
     y = X.pop("class")
@@ -82,13 +78,23 @@ def sugeno(arguments: argparse.Namespace) -> Iterator[Result]:
     yield Result("Sugeno", "at most 0.03% with 11 nodes", measured, np.median(errors) <= 0.03)
 
 
-def shape(rule: Any, d: int, **options: Any) -> tuple[Any, str]:
+class Shape:
     """A model of a rule on uniform inputs, and how it does on fresh rows."""
-    X = np.random.default_rng(d).uniform(-1, 1, (2 * N_ROWS, d))
-    y = rule(X)
-    model = OntoClassifier(random_state=0, **options).fit(X[:N_ROWS], y[:N_ROWS])
-    error = 1 - model.score(X[N_ROWS:], y[N_ROWS:])
-    return model, f"{functions(model)}; {model.n_parameters_} parameters; test error {error:.2%}"
+
+    def __init__(self, rule: Callable[[np.ndarray], np.ndarray], d: int, **options: Any) -> None:
+        X = np.random.default_rng(d).uniform(-1, 1, (2 * N_ROWS, d))
+        y = rule(X)
+        model = OntoClassifier(random_state=0, **NOISELESS, **options).fit(X[:N_ROWS], y[:N_ROWS])
+        self.nodes, self.n_parameters = model.model_.network.nodes, model.n_parameters_
+        self.error = 1 - model.score(X[N_ROWS:], y[N_ROWS:])
+
+    def within(self, n_nodes: int) -> bool:
+        return len(self.nodes) <= n_nodes and self.error < LEARNED
+
+    def __str__(self) -> str:
+        counts = Counter(node.function.name for node in self.nodes)
+        kinds = ", ".join(f"{count} `{name}`" for name, count in counts.most_common()) or "no nodes"
+        return f"{kinds}; {self.n_parameters} parameters; test error {self.error:.2%}"
 
 
 def half_space(X: np.ndarray) -> np.ndarray:
@@ -100,44 +106,38 @@ def ball(X: np.ndarray) -> np.ndarray:
     return squares < np.median(squares)
 
 
+RULES = {"half-space": half_space, "ball": ball}
+
+
 def box(arguments: argparse.Namespace) -> Iterator[Result]:
-    model, measured = shape(lambda X: (X[:, 0] > 0) & (X[:, 1] > 0), 10, **NOISELESS)
-    nodes = model.model_.network.nodes
-    read = sorted({int(number) for node in nodes for number in node.inputs})
-    met = len(nodes) == 1 and nodes[0].function.name.startswith("bicentral") and read == [0, 1]
-    yield Result(
-        "x₁ > 0 and x₂ > 0, 8 idle inputs", "1 bicentral node on the 2", f"{measured}; reads {read}", met
-    )
+    shape = Shape(lambda X: (X[:, 0] > 0) & (X[:, 1] > 0), 10)
+    read = sorted({int(number) + 1 for node in shape.nodes for number in node.inputs})
+    met = shape.within(1) and read == [1, 2] and shape.nodes[0].function.name.startswith("bicentral")
+    measured = f"{shape}; reads inputs {', '.join(map(str, read))}"
+    yield Result("x₁ > 0 and x₂ > 0, 8 idle inputs", "1 bicentral node on those 2", measured, met)
 
 
 def shapes(arguments: argparse.Namespace) -> Iterator[Result]:
-    for (name, rule), d in itertools.product((("half-space", half_space), ("ball", ball)), DIMENSIONS):
-        model, measured = shape(rule, d, **NOISELESS)
-        # A ball needs a distance from a centre, or a sum of squares; a half-space needs no more than a plane.
-        kinds = {node.function.activation.name for node in model.model_.network.nodes}
-        right = (
-            kinds <= {"inner"} if rule is half_space else len(kinds) == 1 and not kinds & {"inner", "edges"}
-        )
-        yield Result(
-            f"{name}, {d} inputs",
-            "at most 1 node, of the right kind",
-            measured,
-            model.n_nodes_ <= 1 and right,
-        )
-
-
-def contrast(arguments: argparse.Namespace) -> Iterator[Result]:
-    problems = (("half-space", half_space), ("ball", ball))
-    for (name, rule), function, d in itertools.product(problems, ("logistic", "gaussian"), DIMENSIONS):
-        measured = shape(rule, d, pool=[function], linear_path=False)[1]
-        yield Result(f"{name}, {d} inputs", f"only {function}, no linear path", measured, None)
+    for (name, rule), d in itertools.product(RULES.items(), DIMENSIONS):
+        shape = Shape(rule, d)
+        kinds = {node.function.activation.name for node in shape.nodes}
+        met = shape.within(1) and kinds <= (ROUND if rule is ball else {"inner"})
+        yield Result(f"{name}, {d} inputs", "at most 1 node, of the right kind", str(shape), met)
 
 
 def anomaly(arguments: argparse.Namespace) -> Iterator[Result]:
-    model, measured = shape(
-        lambda X: half_space(X) | (np.square(X + 0.5).sum(axis=1) < 0.3**2), 2, **NOISELESS
-    )
-    yield Result("half-space with an anomaly", "at most 2 nodes", measured, model.n_nodes_ <= 2)
+    shape = Shape(lambda X: half_space(X) | (np.square(X + 0.5).sum(axis=1) < 0.3**2), 2)
+    yield Result("half-space with an anomaly", "at most 2 nodes", str(shape), shape.within(2))
+
+
+def print_contrast() -> None:
+    """Nodes / parameters / test error with one function alone, and no linear path."""
+    print(f"\n| shape | pool | {' | '.join(f'{d} inputs' for d in DIMENSIONS)} |")
+    print("|---" * (2 + len(DIMENSIONS)) + "|")
+    for (name, rule), function in itertools.product(RULES.items(), ("logistic", "gaussian")):
+        fits = (Shape(rule, d, pool=[function], linear_path=False) for d in DIMENSIONS)
+        cells = (f"{len(fit.nodes)} / {fit.n_parameters:,} / {fit.error:.1%}" for fit in fits)
+        print(f"| {name} | `{function}` | {' | '.join(cells)} |", flush=True)
 
 
 def monk_tables() -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
@@ -162,23 +162,22 @@ def seeds(arguments: argparse.Namespace, default: int) -> range:
     return range(arguments.seeds or default)
 
 
-PROBLEMS = {each.__name__: each for each in (thyroid, spirals, sugeno, box, shapes, contrast, anomaly, monks)}
+PROBLEMS = {each.__name__: each for each in (thyroid, spirals, sugeno, box, shapes, anomaly, monks)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
+    parser.add_argument("--only", nargs="+", choices=[*PROBLEMS, "contrast"], default=[*PROBLEMS, "contrast"])
     parser.add_argument("--seeds", type=int, help="in place of each problem's own number")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", InputWarning)
-    print("| problem | target | measured | met | CPU seconds |\n|---|---|---|---|---|")
-    for name in arguments.only:
-        started = time.process_time()
+    print("| problem | target | measured | met |\n|---|---|---|---|")
+    for name in (name for name in arguments.only if name in PROBLEMS):
         for problem, target, measured, met in PROBLEMS[name](arguments):
-            verdict, now = "" if met is None else "yes" if met else "no", time.process_time()
-            print(f"| {problem} | {target} | {measured} | {verdict} | {now - started:.1f} |", flush=True)
-            started = now
+            print(f"| {problem} | {target} | {measured} | {'yes' if met else 'no'} |", flush=True)
+    if "contrast" in arguments.only:
+        print_contrast()
 
 
 if __name__ == "__main__":
