@@ -1,9 +1,8 @@
 """One row through the exported C, against one row through LightGBM, on the same data in the same run.
 
-    python benchmarks/exporting.py [FOLDER] [--only NAME,NAME]
+python -m benchmarks.exporting [--data FOLDER] [--only NAME ...]
 
-Without a folder it uses scikit-learn's bundled sets. A folder holds CSV files whose last column is the
-target. Both models are fitted with their defaults, LightGBM's trees being stopped on held-out rows.
+Both models are fitted with their defaults, LightGBM's trees being stopped on held-out rows.
 LightGBM is timed through `Booster.predict` on a ready array, and through its C interface for single rows.
 """
 
@@ -12,17 +11,16 @@ import ctypes
 import subprocess
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import lightgbm
 import numpy as np
 import pandas as pd
-from sklearn import datasets
 from sklearn.model_selection import train_test_split
 
-from ontonet.fitting import fit_table
-from ontonet.options import TrainingOptions
-from ontonet.tables import Table
+from benchmarks.data_sets import bundled, stored
+from ontonet import InputWarning, OntoClassifier, OntoRegressor
 
 N_ROWS, REPEATS = 500, 5
 # In a file of its own, so that the compiler cannot merge the calls. Both loops run in C.
@@ -38,16 +36,6 @@ void theirs(int n, int (*predict)(void *, const void *, int64_t *, double *), vo
     for (int i = 0; i < n; i++) predict(config, rows + i * width, &length, out + i * c);
 }
 """
-
-
-def data_sets(folder, only):
-    if folder is None:
-        for name in ("breast_cancer", "diabetes", "wine"):
-            yield name, getattr(datasets, f"load_{name}")(as_frame=True).frame
-        return
-    for path in sorted(folder.glob("*.csv*")):
-        if (name := path.name.split(".")[0]) in only or not only:
-            yield name, pd.read_csv(path)
 
 
 def microseconds(score_all_rows):
@@ -82,12 +70,11 @@ def time_ours(model, library, rows):
     return took
 
 
-def time_lightgbm(frame, picked, is_classifier, library):
-    X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+def time_lightgbm(data, picked, library):
+    X, y = data.X, data.y
     words = [i for i, dtype in enumerate(X.dtypes) if dtype.kind not in "fiub"]
     X = np.column_stack([pd.factorize(X[name])[0] if i in words else X[name] for i, name in enumerate(X)])
-    X, y = X.astype(float), pd.factorize(y)[0] if is_classifier else y
-    n_classes = len(set(y)) if is_classifier else 0
+    X, n_classes = X.astype(float), 0 if data.regression else len(set(y))
     loss = {"objective": "multiclass", "num_class": n_classes}
     loss = {0: {"objective": "l2"}, 2: {"objective": "binary"}}.get(n_classes, loss)
     X_fit, X_held, y_fit, y_held = train_test_split(X, y, test_size=0.2, random_state=0)
@@ -116,21 +103,26 @@ def time_lightgbm(frame, picked, is_classifier, library):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--only", type=lambda text: text.split(","), default=[])
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--only", nargs="+")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", InputWarning)
     print("| data | nodes | C, µs | trees | `Booster.predict`, µs | ratio | LightGBM's C, µs | ratio |")
     print("|---" * 8 + "|")
-    for name, frame in data_sets(arguments.folder, arguments.only):
-        model = fit_table(Table.from_frame(frame), frame.columns[-1], TrainingOptions(random_state=0))
-        picked = np.random.default_rng(0).choice(len(frame), N_ROWS)
+    for data in stored(arguments.data) if arguments.data else bundled():
+        if arguments.only and data.name not in arguments.only:
+            continue
+        model = (
+            (OntoRegressor if data.regression else OntoClassifier)(random_state=0).fit(data.X, data.y).model_
+        )
+        picked = np.random.default_rng(0).choice(len(data.y), N_ROWS)
         with tempfile.TemporaryDirectory() as folder:
             library = compiled(model, Path(folder))
-            ours = time_ours(model, library, frame.iloc[picked])
-            trees, in_python, in_c = time_lightgbm(frame, picked, bool(model.labels), library)
+            ours = time_ours(model, library, data.X.iloc[picked])
+            trees, in_python, in_c = time_lightgbm(data, picked, library)
         print(
-            f"| {name} | {model.n_nodes_} | {ours:.2f} | {trees} | {in_python:.1f} | {in_python / ours:.0f} "
-            f"| {in_c:.1f} | {in_c / ours:.1f} |",
+            f"| {data.name} | {model.n_nodes_} | {ours:.2f} | {trees} | {in_python:.1f} "
+            f"| {in_python / ours:.0f} | {in_c:.1f} | {in_c / ours:.1f} |",
             flush=True,
         )
 

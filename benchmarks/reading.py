@@ -1,6 +1,6 @@
 """How fast files are read and tables are encoded.
 
-python benchmarks/reading.py [files] [encoding] [--megabytes 100]
+python -m benchmarks.reading [files] [encoding] [--megabytes 100]
 """
 
 import argparse

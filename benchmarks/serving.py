@@ -1,8 +1,6 @@
-"""Times the HTTP service beside its peers, in one run.
+"""Times the HTTP service beside its peers, in one run, and prints the table of docs/http.md.
 
-python -m benchmarks.serving single [--table FILE --target COLUMN]   # needs wrk
-python -m benchmarks.serving batch
-python -m benchmarks.serving upload
+python -m benchmarks.serving [single] [batch] [upload] [--table FILE --target COLUMN]   # needs wrk and curl
 """
 
 import argparse
@@ -30,6 +28,7 @@ from ontonet.tables.reading import read_table
 
 KEY = "a-key-for-the-benchmark"
 AUTHORIZATION = {"Authorization": f"Bearer {KEY}"}
+WARM_UP_SECONDS = 5  # lets the service move the model onto compiled kernels
 
 
 def generated(n_rows):
@@ -81,28 +80,14 @@ def ontonet(folder):
 
 def stored(client, model):
     reply = client.post("/api/v1/models", files={"file": ("model.json", model.to_json())}).raise_for_status()
-    print(f"model: {model.n_nodes_} nodes, {model.n_parameters_} parameters")
     return f"/api/v1/models/{reply.json()['id']}/predict"
 
 
 def curl(client, path, file, *options):
     """Sends a file from another process, so that the sender's Python is not part of the time."""
     url, header = str(client.base_url.join(path)), f"Authorization: Bearer {KEY}"
-    command = [
-        "curl",
-        "-sSf",
-        "--noproxy",
-        "*",
-        "-o",
-        os.devnull,
-        "-H",
-        header,
-        "-F",
-        f"file=@{file}",
-        *options,
-        url,
-    ]
-    subprocess.run(command, check=True)
+    quietly = ["curl", "-sSf", "--noproxy", "*", "-o", os.devnull]
+    subprocess.run([*quietly, "-H", header, "-F", f"file=@{file}", *options, url], check=True)
 
 
 def median_seconds(tasks, repeats):
@@ -117,14 +102,7 @@ def median_seconds(tasks, repeats):
 
 
 def requests_per_second(url, script, connections):
-    command = [
-        "wrk",
-        "--threads=1",
-        f"--connections={connections}",
-        "--duration=1s",
-        f"--script={script}",
-        url,
-    ]
+    command = ["wrk", "--threads=1", f"-c{connections}", "--duration=1s", f"--script={script}", url]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report or "Socket errors" in report:
         sys.exit(report)
@@ -156,17 +134,19 @@ def single(folder, frame, target):
             "echo": peers.base_url.join("/echo"),
             "lightgbm": peers.base_url.join("/lightgbm"),
         }
+        for _ in range(WARM_UP_SECONDS):
+            requests_per_second(str(urls["ontonet"]), script, 1)
         for connections in (1, 16):
             turns = [
                 [requests_per_second(str(url), script, connections) for url in urls.values()]
-                for _ in range(3)
+                for _ in range(5)
             ]
-            rates = dict(zip(urls, np.median(turns, axis=0), strict=True))
-            shown = ", ".join(f"{name} {rate:,.0f}/s" for name, rate in rates.items())
-            ratios = ", ".join(
-                f"{rates['ontonet'] / rates[name]:.2f} x {name}" for name in ("echo", "lightgbm")
+            rate, echoing, wrapping = np.median(turns, axis=0)
+            yield (
+                f"one-row requests a second, {connections} at a time, to {model.n_nodes_} nodes",
+                f"{rate:,.0f}: {rate / wrapping:.0f} times FastAPI with LightGBM, "
+                f"{rate / echoing:.2f} of a FastAPI echo",
             )
-            print(f"{connections:>2} connections: {shown}; {ratios}")
 
 
 def batch(folder, frame, target):
@@ -176,29 +156,39 @@ def batch(folder, frame, target):
     with ontonet(folder) as client:
         path = stored(client, model)
         tasks = {
-            "read_table and predict": lambda: model.answer(read_table(file)),
-            "pandas.read_csv and predict": lambda: model.answer(pd.read_csv(file)),
-            "HTTP, JSON reply": lambda: curl(client, path, file),
-            "HTTP, CSV reply": lambda: curl(client, path, file, "-H", "Accept: text/csv"),
+            "read_table": lambda: model.answer(read_table(file)),
+            "pandas": lambda: model.answer(pd.read_csv(file)),
+            "JSON": lambda: curl(client, path, file),
+            "CSV": lambda: curl(client, path, file, "-H", "Accept: text/csv"),
         }
-        seconds = median_seconds(tasks, repeats=7)
-    fastest = min(list(seconds.values())[:2])
-    for name, taken in seconds.items():
-        print(f"{name:<28} {taken:.3f} s  {taken / fastest:.2f} x the faster Python")
+        seconds = median_seconds(tasks, repeats=9)
+    for reply in ("JSON", "CSV"):
+        yield (
+            f"100,000 rows from a CSV file, answered as {reply}",
+            f"{seconds[reply]:.2f} s: {seconds[reply] / seconds['read_table']:.1f} times `read_table` and "
+            f"`predict` in Python, {seconds[reply] / seconds['pandas']:.1f} times with `pandas.read_csv`",
+        )
 
 
 def upload(folder, *_):
-    frame = generated(925_000)
+    mixed = generated(1_110_000)
+    tables = {"numbers and text": mixed.head(925_000), "numbers only": mixed.select_dtypes("number")}
     large, small = folder / "large.csv", folder / "small.csv"
-    large.write_text("".join(csv_chunks(Table.from_frame(frame))))
-    small.write_text("".join(csv_chunks(Table.from_frame(frame.head(len(frame) // 10)))))
     with ontonet(folder) as client:
         tasks = {
             "pandas": lambda: pd.read_csv(large),
             "large": lambda: curl(client, "/api/v1/datasets", large),
             "small": lambda: curl(client, "/api/v1/datasets", small),
         }
-        seconds = median_seconds(tasks, repeats=3)
+        for name, frame in tables.items():
+            for file, n_rows in ((large, len(frame)), (small, len(frame) // 10)):
+                file.write_text("".join(csv_chunks(Table.from_frame(frame.head(n_rows)))))
+            by_pandas, whole, tenth = median_seconds(tasks, repeats=5).values()
+            yield (
+                f"a {large.stat().st_size / 1e6:.0f} MB CSV of {name}: uploaded, profiled and stored",
+                f"{whole:.2f} s: {whole / by_pandas:.1f} times `pandas.read_csv`, "
+                f"{whole / tenth:.1f} times a tenth of the rows",
+            )
         uploading, waits = threading.Thread(target=lambda: [tasks["large"]() for _ in range(3)]), []
         uploading.start()
         while uploading.is_alive():
@@ -206,24 +196,22 @@ def upload(folder, *_):
             client.get("/api/v1/datasets").raise_for_status()
             waits.append(1000 * (time.perf_counter() - started))
             time.sleep(0.01)
-    print(
-        f"{large.stat().st_size / 1e6:.0f} MB in {seconds['large']:.2f} s; pandas {seconds['pandas']:.2f} s"
-    )
-    print(f"{seconds['large'] / seconds['pandas']:.2f} x pandas.read_csv")
-    print(f"{seconds['large'] / seconds['small']:.1f} x the upload of a tenth of the rows")
-    print(f"listing meanwhile: median {np.median(waits):.0f} ms, slowest {max(waits):.0f} ms of {len(waits)}")
+    yield "listing datasets meanwhile", f"{np.median(waits):.0f} ms, at worst {max(waits):.0f} ms"
 
 
 def main():
-    benchmarks = {"single": single, "batch": batch, "upload": upload}
+    timings = {timing.__name__: timing for timing in (single, batch, upload)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("benchmark", choices=benchmarks)
+    parser.add_argument("names", nargs="*", default=list(timings))
     parser.add_argument("--table", help="a CSV file to train on, in place of generated data")
     parser.add_argument("--target", default="y")
     arguments = parser.parse_args()
     frame = pd.read_csv(arguments.table) if arguments.table else generated(10_000)
-    with TemporaryDirectory() as folder:
-        benchmarks[arguments.benchmark](Path(folder), frame, arguments.target)
+    print("| measure | result |\n|---|---|")
+    for name in arguments.names:
+        with TemporaryDirectory() as folder:
+            for measure, result in timings[name](Path(folder), frame, arguments.target):
+                print(f"| {measure} | {result} |", flush=True)
 
 
 if __name__ == "__main__":

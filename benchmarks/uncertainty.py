@@ -18,38 +18,46 @@ COVERAGES = (0.5, 0.9, 0.99)
 N_BINS = 10
 
 
-def coverages(model: OntoRegressor, X: pd.DataFrame, y: np.ndarray) -> str:
-    bounds = {coverage: model.predict_interval(X, coverage).T for coverage in COVERAGES}
-    return "  ".join(
-        f"{coverage:.0%} covers {np.mean((lower <= y) & (y <= upper)):.1%}"
-        for coverage, (lower, upper) in bounds.items()
-    )
+def coverages(model: OntoRegressor, X: pd.DataFrame, y: np.ndarray) -> list[float]:
+    bounds = [model.predict_interval(X, coverage).T for coverage in COVERAGES]
+    return [np.mean((lower <= y) & (y <= upper)) for lower, upper in bounds]
 
 
-def calibration(model: OntoClassifier, X: pd.DataFrame, y: np.ndarray) -> str:
+def calibration(model: OntoClassifier, X: pd.DataFrame, y: np.ndarray) -> list[float]:
     """The mean gap between the stated chance of the predicted class and how often it is right."""
     stated, right = model.predict_proba(X).max(axis=1), model.predict(X) == y
     bins = np.array_split(np.argsort(stated), N_BINS)
     gap = np.mean([abs(stated[rows].mean() - right[rows].mean()) for rows in bins])
-    return f"states {stated.mean():.1%}  is right {right.mean():.1%}  calibration error {gap:.1%}"
+    return [stated.mean(), right.mean(), gap]
+
+
+TASKS = {
+    "regression": (OntoRegressor, coverages, "50% intervals cover | 90% | 99%"),
+    "classification": (OntoClassifier, calibration, "stated chance | how often right | mean gap by decile"),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--effort", default="balanced")
-    parser.add_argument("--task", choices=["classification", "regression"])
+    parser.add_argument("--task", choices=TASKS)
     parser.add_argument("--min-rows", type=int, default=4_000)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", InputWarning)
-    for data in stored(arguments.data) if arguments.data else bundled():
-        name, X, y, task = data.name, data.X, data.y, "regression" if data.regression else "classification"
-        if len(y) <= arguments.min_rows or arguments.task not in (None, task):
-            continue
-        X_train, X_fresh, y_train, y_fresh = train_test_split(X, y, test_size=0.3, random_state=0)
-        kind, measure = (OntoRegressor, coverages) if task == "regression" else (OntoClassifier, calibration)
-        model = kind(effort=arguments.effort, random_state=0).fit(X_train, y_train)
-        print(f"{name:<20}{len(y_fresh):>7,} fresh rows  {measure(model, X_fresh, y_fresh)}", flush=True)
+    sets = [
+        data
+        for data in (stored(arguments.data) if arguments.data else bundled())
+        if len(data.y) > arguments.min_rows
+    ]
+    for task in [arguments.task] if arguments.task else TASKS:
+        kind, measure, headings = TASKS[task]
+        print(f"\n| data set | fresh rows | {headings} |\n|---|---|---|---|---|")
+        for data in (data for data in sets if data.regression == (task == "regression")):
+            X, X_fresh, y, y_fresh = train_test_split(data.X, data.y, test_size=0.3, random_state=0)
+            model = kind(effort=arguments.effort, random_state=0).fit(X, y)
+            shares = " | ".join(f"{share:.1%}" for share in measure(model, X_fresh, y_fresh))
+            print(f"| {data.name} | {len(y_fresh):,} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":
