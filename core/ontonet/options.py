@@ -1,11 +1,12 @@
 """The training options, defined once for Python, HTTP and the command line."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from ontonet.errors import InputError
+from ontonet.untrusted import Schema
 
 Task = Literal["classification", "regression"]
 Effort = Literal["fast", "balanced", "best"]
@@ -13,8 +14,6 @@ Strategy = Literal["grow", "prune", "ontogenic", "cascade", "fixed", "elm"]
 Validation = Literal["auto", "stratified", "group", "time", "separate", "none"]
 RegressionLoss = Literal["squared", "huber", "quantile", "poisson"]
 ThresholdMetric = Literal["accuracy", "balanced_accuracy", "f1"]
-
-Schema = TypeVar("Schema", bound=BaseModel)
 
 MOST_NODES = 100_000
 MOST_ELM_NODES = 10_000  # it solves for all of them at once, in memory that grows with the square

@@ -29,10 +29,10 @@ def summary_html(model: "Model") -> str:
 
 
 def _nodes(model: "Model") -> list[str]:
-    whole = description(model)
+    whole = description(model, max_nodes=MOST_NODES)
     rows = [
         [node["text"], percent(node["share"]), node["effect_text"], node["function"]]
-        for node in whole["nodes"][:MOST_NODES]
+        for node in whole["nodes"]
     ]
     shown = f"The {MOST_NODES} most important nodes; describe() has more. " * (model.n_nodes_ > MOST_NODES)
     return [

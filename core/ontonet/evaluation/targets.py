@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ontonet.arrays import Flags, Floats, Integers
 from ontonet.errors import InputError
 from ontonet.options import ClassWeight, Task
-from ontonet.tables.cells import Label, level_of
+from ontonet.tables.cells import YES_AND_NO, Label, level_of
 from ontonet.tables.column import Column
 from ontonet.tables.faults import LARGEST, LEFT_OUT, cells_at
 from ontonet.tables.table import Table, rows_named
@@ -141,7 +141,7 @@ def _renumbered(
 ) -> tuple[Integers, tuple[Label, ...]]:
     """Labels match as levels do, so 1, 1.0, "1" and true are one class. Those that no row has are dropped."""
     places = {level_of(label): place for place, label in enumerate(known)}
-    for word, digit in (("true", "1"), ("false", "0")) if len(known) == 2 else ():
+    for word, digit in YES_AND_NO if len(known) == 2 else ():
         if places.keys() & {word, digit}:
             places = dict.fromkeys((word, digit), places.get(word, places.get(digit, 0))) | places
     kept, numbers = list(known), np.zeros(len(labels), np.intp)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from ontonet.arrays import Floats
 from ontonet.errors import InputError
@@ -15,6 +15,7 @@ from ontonet.explain.wording import counted, rounded
 from ontonet.model.prediction import decide, expected
 from ontonet.tables import Table
 from ontonet.training.threads import threads
+from ontonet.untrusted import Strict, validated
 
 if TYPE_CHECKING:
     from ontonet.model import Model
@@ -34,11 +35,7 @@ class NodeFacts(NamedTuple):
     agreement: Share  # of the rows where the rule holds just if the node is high
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Measures(_Strict):
+class Measures(Strict):
     n_rows: int
     nodes: list[NodeFacts]
     deviations: list[Size]  # of each signal
@@ -47,7 +44,7 @@ class Measures(_Strict):
     crisp: float | None  # the agreement with the network when every rule is crisp
 
 
-class Insights(_Strict):
+class Insights(Strict):
     columns: list[Profile]
     measures: Measures | None = None
 
@@ -96,11 +93,7 @@ def thinned(table: Table, most: int = MOST_ROWS) -> Table:
 def _kept(model: "Model") -> Insights:
     if model.report.insights is None:
         raise InputError("This model keeps nothing about its training rows. Give it data to measure on.")
-    try:
-        kept = Insights.model_validate(model.report.insights)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"insights.{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    kept = validated(Insights, model.report.insights, "The model's record of its insights")
     network, n_columns = model.network, len(model.encoder.sources)
     sizes: list[tuple[list[Any], int]] = [(kept.columns, n_columns)]
     if measures := kept.measures:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from ontonet.arrays import Floats
 from ontonet.explain.wording import rounded, roundest
 from ontonet.tables import Column, Source, Table
 from ontonet.tables.dates import SECONDS_A_DAY, iso_of
+from ontonet.untrusted import Strict
 
 QUANTILES = (0.005, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.995)  # fine in the tails
 MOST_LEVELS = 32
@@ -18,15 +19,15 @@ MOST_LEVELS = 32
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Profile(BaseModel):
+class Profile(Strict):
     """A number's quantiles or its few values, or the shares of a column's commonest levels."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     gaps: Share = 0.0
     whole: bool = False  # every value is an integer
-    values: list[float] = []  # rising. Without shares, they are the QUANTILES.
-    shares: list[Share] = []  # of the values, or of the source's first levels, among the rows with no gap
+    values: list[float] = Field(default=[])  # rising. Without shares, they are the QUANTILES.
+    shares: list[Share] = Field(
+        default=[]
+    )  # of the values, or of the source's first levels, among the rows with no gap
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

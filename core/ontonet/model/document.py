@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import ConfigDict, Field, JsonValue
 from pydantic_core import from_json, to_json
 
 from ontonet.errors import InputError
@@ -14,6 +14,7 @@ from ontonet.options import TrainingOptions
 from ontonet.tables import Encoder, level_of
 from ontonet.training.outcome import Round, StopReason
 from ontonet.training.problem import LossName
+from ontonet.untrusted import Strict, validated
 
 if TYPE_CHECKING:
     from ontonet.model.model import Model
@@ -22,8 +23,8 @@ VERSION = 1
 D = TypeVar("D", bound="Document")
 
 
-class Document(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+class Document(Strict):
+    model_config = ConfigDict(defer_build=True)
 
     format: str
     version: int
@@ -115,9 +116,4 @@ def parse(schema: type[D], kind: str, text: str | bytes) -> D:
             f"The {kind} file has version {version!r:.20}, but this release reads version {VERSION}. "
             "A newer release of ontonet may read it."
         )
-    try:
-        return schema.model_validate(document)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"The {kind} file is damaged at {place:.200}: {first['msg']}.") from None
+    return validated(schema, document, f"The {kind} file")

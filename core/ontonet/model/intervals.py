@@ -3,10 +3,11 @@
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from ontonet.arrays import Floats
 from ontonet.errors import InputError
+from ontonet.untrusted import Strict
 
 N_LEVELS = 100  # quantiles kept, closer together in the tails
 ROWS_A_BIN = 150  # enough that one row's own error hardly moves the spread that it is measured in
@@ -15,10 +16,8 @@ MOST_BINS = 10
 Number = Annotated[float, Field(ge=-1e150, le=1e150)]
 
 
-class Intervals(BaseModel):
+class Intervals(Strict):
     """An error is the usual spread of errors at that prediction, times a draw from one distribution."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     predictions: list[Number] = Field(min_length=1)  # rising
     spreads: list[Annotated[float, Field(gt=0, le=1e150)]]  # the mean absolute error at each of them

@@ -2,10 +2,11 @@
 
 from typing import NotRequired
 
-from pydantic import BaseModel, ConfigDict, JsonValue, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import Field, JsonValue, StrictBool, StrictFloat, StrictInt, StrictStr
 from typing_extensions import TypedDict
 
 from ontonet.model.intervals import Intervals
+from ontonet.untrusted import Strict
 
 StrictLabel = StrictBool | StrictInt | StrictFloat | StrictStr
 Scores = dict[str, float | None]  # None where the rows leave a metric undefined
@@ -50,12 +51,10 @@ class Size(TypedDict):
     error: float  # the share of wrong classes, or the root mean squared error, obtained as the metrics were
 
 
-class Report(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class Report(Strict):
     metrics: Metrics
     confusion: Confusion | None = None
     residuals: list[ResidualBin] | None = None
     intervals: Intervals | None = None
-    sizes: list[Size] = []  # from the smallest to the model itself
+    sizes: list[Size] = Field(default=[])  # from the smallest to the model itself
     insights: dict[str, JsonValue] | None = None  # what `ontonet.explain` keeps in place of the rows

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from ontonet.arrays import Floats
 from ontonet.errors import InputError
 from ontonet.network.node import Node
 from ontonet.transfer import Parameter, find_function
+from ontonet.untrusted import Strict, validated
 
 if TYPE_CHECKING:
     from ontonet.network.network import Network
@@ -18,11 +19,7 @@ Weight = Annotated[float, Field(ge=-1e200, le=1e200)]  # times any signal, still
 Setting = Annotated[float, Field(ge=-1e12, le=1e12)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class _Node(_Strict):
+class _Node(Strict):
     function: str
     inputs: list[Index] | None = Field(None, min_length=1)  # None: all the network's inputs
     per_input: dict[str, list[Setting]]
@@ -30,7 +27,7 @@ class _Node(_Strict):
     weights: list[Weight]
 
 
-class _Network(_Strict):
+class _Network(Strict):
     n_inputs: Index
     n_links: Index
     bias: list[Weight] = Field(min_length=1, max_length=10_000)
@@ -62,11 +59,7 @@ def write(network: "Network") -> dict[str, Any]:
 
 def read(document: Any) -> dict[str, Any]:
     """The arguments of `Network`."""
-    try:
-        stored = _Network.model_validate(document)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"network.{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    stored = validated(_Network, document, "The network")
     n_inputs, n_outputs = stored.n_inputs, len(stored.bias)
     rows = stored.linear | {n_inputs + j: node.weights for j, node in enumerate(stored.nodes)}
     every_row = [*rows.values(), *(row for table in stored.tables for row in table)]
@@ -116,4 +109,4 @@ def _in_order(parameters: tuple[Parameter, ...], values: dict[str, Any], number:
 
 def _require(holds: bool, fault: str) -> None:
     if not holds:
-        raise InputError(f"the network is damaged: {fault}")
+        raise InputError(f"The network is damaged: {fault}.")

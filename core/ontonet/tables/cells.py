@@ -18,6 +18,7 @@ PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 PADDING = " \t\r\n\xa0"
 LONGEST_NUMBER = 15  # digits that a float64 always keeps
 GAPS = ("", "?")
+YES_AND_NO = (("true", "1"), ("false", "0"))  # spellings that stand in for each other among two values
 # These are gaps among numbers and dates only. Among words, NA is Namibia and None is "no garage".
 GAPS_AMONG_NUMBERS = frozenset(
     {
@@ -92,17 +93,6 @@ def level_of(cell: object) -> str | None:
         return text.rstrip("0").rstrip(".")
     lowered = text.lower()
     return lowered if lowered in ("true", "false") else text
-
-
-def spellings(level: str) -> tuple[str, ...]:
-    """The usual ways to write a level, for a target that can look text up but not normalise it."""
-    if level in ("true", "false"):
-        return level, level.title(), level.upper()
-    if _FRACTION.fullmatch(level):
-        return level, level + "0"
-    if _FRACTION.fullmatch(level + ".0"):
-        return level, level + ".0", level + ".00"
-    return (level,)
 
 
 def is_gap_among_numbers(cell: object) -> bool:

@@ -60,10 +60,7 @@ def from_document(
 
 
 def _without_defaults(source: Source) -> dict[str, Any]:
-    values = {field.name: getattr(source, field.name) for field in fields(source)}
-    values = {
-        field.name: values[field.name] for field in fields(source) if values[field.name] != field.default
-    }
+    values = {f.name: value for f in fields(source) if (value := getattr(source, f.name)) != f.default}
     return values | ({"levels": list(source.levels)} if source.levels else {})
 
 

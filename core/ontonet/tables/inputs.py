@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 from unicodedata import normalize
 
-from ontonet.tables.cells import Grouping, is_gap_among_numbers, level_of, number_of, plain_cell, spellings
+from ontonet.tables.cells import YES_AND_NO, Grouping, is_gap_among_numbers, level_of, number_of, plain_cell
 from ontonet.tables.dates import day_of
 from ontonet.tables.scaling import Scaling
 from ontonet.transfer.primitives import Value, sin
 
 GAP, UNSEEN = -1, -2  # in place of a level's position
 PERIODS = {"year": 365.2425, "week": 7.0, "day": 1.0}  # in days
-_STAND_INS = (("true", "1"), ("false", "0"))
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Source:
             if not level.isascii():  # macOS stores an accent apart from its letter
                 positions.setdefault(normalize("NFC", level), position)
                 positions.setdefault(normalize("NFD", level), position)
-        for word, digit in _STAND_INS:
+        for word, digit in YES_AND_NO:
             if word in positions and positions.keys() <= {"true", "false", "1", "0"}:
                 positions.setdefault(digit, positions[word])
             if digit in positions and positions.keys() <= {"true", "false", "1", "0"}:
@@ -69,10 +68,6 @@ class Source:
             return GAP
         position = self.positions.get(level, UNSEEN)
         return GAP if position == UNSEEN and self.numeric_levels and is_gap_among_numbers(level) else position
-
-    def spellings(self) -> dict[str, int]:
-        """The usual ways to write each level, with its position, for a target that can only look text up."""
-        return {text: position for level, position in self.positions.items() for text in spellings(level)}
 
 
 @dataclass(frozen=True)

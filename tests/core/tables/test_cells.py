@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from ontonet.tables.cells import level_of, number_of, spellings
+from ontonet.tables.cells import level_of, number_of
 from ontonet.tables.dates import day_of
 
 
@@ -59,7 +59,7 @@ def test_grouping_decides_only_what_reads_two_ways():
     ],
 )
 def test_the_spellings_of_a_level_have_one_name(level, cells):
-    assert {level_of(cell) for cell in [*cells, *spellings(level)]} == {level}
+    assert {level_of(cell) for cell in cells} == {level}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from ontonet.export.expression import Expression, Term
 from ontonet.export.printer import ATOM, COMPARISON, LOOSE, SUM, Printer, filled, indented, listed, nested
 from ontonet.export.program import NUMERAL, Field, StandIns, Step
 from ontonet.tables import Label
-from ontonet.tables.cells import PADDING
+from ontonet.tables.cells import PADDING, YES_AND_NO
 from ontonet.transfer.primitives import logistic
 
 _ZONED = "'.*:[0-9.]+ ?(Z|[-+][0-9:]+)'"  # a time that ends with its zone
@@ -145,8 +145,7 @@ class SQLite(Dialect):
 
     def codes(self, field: Field) -> dict[str, int]:
         """SQLite stores true as 1."""
-        pairs = (("true", "1"), ("false", "0"))
-        digits = {digit: field.codes[word] for word, digit in pairs if word in field.codes}
+        digits = {digit: field.codes[word] for word, digit in YES_AND_NO if word in field.codes}
         return {
             **field.codes,
             **{digit: code for digit, code in digits.items() if digit not in field.source.positions},
