@@ -14,7 +14,7 @@ COMMAND = [sys.executable, "-m", "ontonet_service"]
 
 
 def run_command(*arguments, **options):
-    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=60, **options)
+    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=300, **options)
 
 
 @contextmanager

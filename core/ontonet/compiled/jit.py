@@ -11,6 +11,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused. Unlike with plain `fastmath`, comparisons still see NaN and infinity.
 FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
+OPTIONS = {
+    "fastmath": FAST,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    # A call would reach one copy of its callee in the process that compiles, and another, which rounds
+    # differently, in those that load the disk cache. Then one seed would give two models.
+    "forceinline": True,
+}
 COMPILING = "Compiling Ontonet's kernels on their first use. This takes some seconds."
 
 
@@ -40,17 +49,9 @@ def cached(compiler: Callable[..., Any], function: Callable[..., Any], **options
 
 def kernel(function: Function) -> Function:
     """A loop over arrays that it is given. It allocates nothing, so it needs no reference counting."""
-    options = {
-        "nogil": True,
-        "fastmath": FAST,
-        "error_model": "numpy",
-        "_nrt": False,
-        "no_cfunc_wrapper": True,
-    }
-    return cached(numba.njit, function, **options)  # type: ignore[no-any-return]
+    return cached(numba.njit, function, nogil=True, **OPTIONS)  # type: ignore[no-any-return]
 
 
 def part(function: Function) -> Function:
     """The same for a piece that only kernels call, which compiles sooner without a wrapper for Python."""
-    options = {"fastmath": FAST, "error_model": "numpy", "_nrt": False}
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function)  # type: ignore[no-any-return]
+    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)  # type: ignore[no-any-return]

@@ -9,7 +9,7 @@ import pytest
 from ontonet import load
 from ontonet.tables.reading import read_table
 from tests.app.jobs.caller import ENDLESS_ROWS, make_csv
-from tests.app.processes import COMMAND
+from tests.app.processes import COMMAND, run_command
 from tests.app.samples import as_csv, customers, fitted
 
 AS_FITTED = "--include age --include income --include city --max-nodes 3 --effort fast --random-state 0"
@@ -63,6 +63,18 @@ def test_compare_ranks_the_settings_and_refits_the_winner_on_request(ontonet):
     assert out.splitlines()[1].split()[:4] == ["*", "default", "grow", "3"]
     assert "fit 4 of 4" in err
     assert load("m.json").options["max_nodes"] == 3
+
+
+@pytest.mark.drill
+def test_the_process_that_compiles_the_kernels_gives_the_same_model_as_later_ones(folder):
+    (folder / "table.csv").write_bytes(make_csv())
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+    for name in ("first", "later"):
+        result = run_command(
+            *f"train table.csv -t y -o {name}.json --random-state 0".split(), env=environment
+        )
+        assert ("Compiling" in result.stderr) == (name == "first")
+    assert load("first.json").network.to_dict() == load("later.json").network.to_dict()
 
 
 @contextmanager
