@@ -13,9 +13,11 @@ from tests.postgres import free_port
 
 
 def fit_processes(pid):
-    """A worker's fit processes: the children of its fork server."""
-    with suppress(psutil.NoSuchProcess):
-        return [fit for child in psutil.Process(pid).children() for fit in child.children()]
+    """A worker's fit processes: the children of its fork server. A test run has others, such as a browser."""
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if "multiprocessing.forkserver" in " ".join(child.cmdline()):
+                return child.children()
     return []
 
 
