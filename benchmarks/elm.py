@@ -2,7 +2,8 @@
 
 python -m benchmarks.elm [--data FOLDER] [--only NAME ...] [--nodes 400 1600] [--ridge 0.01]
 
-Ours is a whole `fit`, with its encoding and held-out scores. hpelm gets scaled numbers, ready made.
+Ours is a whole `fit`, encoding included: with `validation="none"`, which solves once as hpelm does, and by
+default, which also solves for held-out folds. hpelm gets scaled numbers, ready made. Times are CPU times.
 The error is the test rows' error rate, or their root mean squared error; the ratio is ours to hpelm's.
 """
 
@@ -12,6 +13,7 @@ import io
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +33,15 @@ def timed(fit: Callable[[int], Any], error: Callable[[Any], float]) -> tuple[flo
     """The least time, and the mean error, over a few seeds."""
     seconds, errors = [], []
     for seed in range(REPEATS):
-        started = time.perf_counter()
+        started = time.process_time()
         model = fit(seed)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
         errors.append(error(model))
     return min(seconds), float(np.mean(errors))
 
 
-def race(data: DataSet, n_nodes: int, ridge: float) -> tuple[float, float, float, float]:
-    """Our seconds and error, then hpelm's."""
+def race(data: DataSet, n_nodes: int, ridge: float) -> list[tuple[float, float]]:
+    """Seconds and error: hpelm's, ours with no validation, and ours by default."""
     import hpelm
 
     (train, test), y = data.splits()[0], data.y
@@ -53,10 +55,13 @@ def race(data: DataSet, n_nodes: int, ridge: float) -> tuple[float, float, float
             np.sqrt(np.mean((predicted - y[test]) ** 2)) if data.regression else np.mean(predicted != y[test])
         )
 
-    def ours(seed: int) -> Any:
+    def ours(validation: str, seed: int) -> Any:
         kind = OntoRegressor if data.regression else OntoClassifier
         model = kind(strategy="elm", pool=["sigmoid"], max_nodes=n_nodes, ridge=ridge, random_state=seed)
-        return model.fit(frame, y[train])
+        return model.set_params(validation=validation).fit(frame, y[train])
+
+    def our_error(model: Any) -> float:
+        return error(model.predict(data.X.iloc[test]))
 
     def theirs(seed: int) -> Any:
         np.random.seed(seed)
@@ -70,7 +75,11 @@ def race(data: DataSet, n_nodes: int, ridge: float) -> tuple[float, float, float
         scores = model.predict(numbers[test])
         return error(scores[:, 0] * y.std() + y.mean() if data.regression else scores.argmax(axis=1))
 
-    return *timed(ours, lambda model: error(model.predict(data.X.iloc[test]))), *timed(theirs, their_error)
+    return [timed(theirs, their_error), *(timed(partial(ours, how), our_error) for how in ("none", "auto"))]
+
+
+def cells(ratios: Any) -> str:
+    return " | ".join(f"{speed:.1f} | {error:.2f}" for speed, error in ratios)
 
 
 def main() -> None:
@@ -81,21 +90,18 @@ def main() -> None:
     parser.add_argument("--ridge", type=float, default=0.01)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    print("| set | rows | nodes | ms | hpelm's | times as fast | error ratio |\n" + "|---" * 7 + "|")
+    print("| set | rows | nodes | hpelm, ms | times as fast | error ratio | with folds | error ratio |")
+    print("|---" * 8 + "|")
     ratios = []
     sets = stored(arguments.data) if arguments.data else bundled()
     for data in sorted((each for each in sets if each.name in arguments.only), key=lambda each: len(each.y)):
         for n_nodes in arguments.nodes:
             with threadpool_limits(1):
-                seconds, error, their_seconds, their_error = race(data, n_nodes, arguments.ridge)
-            ratios.append((their_seconds / seconds, error / their_error))
-            print(
-                f"| {data.name} | {len(data.y):,} | {n_nodes:,} | {1000 * seconds:.0f} "
-                f"| {1000 * their_seconds:.0f} | {ratios[-1][0]:.1f} | {ratios[-1][1]:.2f} |",
-                flush=True,
-            )
-    speed, error = np.exp(np.log(ratios).mean(axis=0))
-    print(f"| geometric mean | | | | | {speed:.1f} | {error:.2f} |")
+                (their_seconds, their_error), *ours = race(data, n_nodes, arguments.ridge)
+            ratios.append([(their_seconds / seconds, error / their_error) for seconds, error in ours])
+            size = f"{len(data.y):,} | {n_nodes:,} | {1000 * their_seconds:.0f}"
+            print(f"| {data.name} | {size} | {cells(ratios[-1])} |", flush=True)
+    print(f"| geometric mean | | | | {cells(np.exp(np.log(ratios).mean(axis=0)))} |")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,17 +64,13 @@ def pack(nodes: Sequence[Node], pool: Sequence[TransferFunction], dtype: Any) ->
 
 
 def unpack(nodes: Nodes, pool: Sequence[TransferFunction]) -> tuple[Node, ...]:
-    weights, settings, ends = nodes.weights.astype(float), nodes.settings.astype(float), nodes.sizes.cumsum()
+    all_weights, all_settings = nodes.weights.astype(float), nodes.settings.astype(float)
+    weights = [all_weights[:, : len(function.per_input)] for function in pool]
+    settings = [all_settings[:, : len(function.per_node)] for function in pool]
+    spans = pairwise([0, *nodes.sizes.cumsum().tolist()])
     return tuple(
-        Node(
-            f,
-            nodes.inputs[end - size : end],
-            weights[end - size : end, : len(f.per_input)],
-            row[: len(f.per_node)],
-        )
-        for f, size, end, row in zip(
-            [pool[kind] for kind in nodes.kinds], nodes.sizes, ends, settings, strict=True
-        )
+        Node(pool[kind], nodes.inputs[start:end], weights[kind][start:end], settings[kind][number])
+        for number, (kind, (start, end)) in enumerate(zip(nodes.kinds.tolist(), spans, strict=True))
     )
 
 

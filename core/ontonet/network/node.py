@@ -18,7 +18,7 @@ class Node:
 
     def reads_all(self, n_inputs: int) -> bool:
         """Whether it reads the network's inputs in their order, and so needs no list of them."""
-        return self.inputs.tolist() == list(range(n_inputs))
+        return len(self.inputs) == n_inputs and self.inputs.tolist() == list(range(n_inputs))
 
 
 class Group:

@@ -16,7 +16,7 @@ ROUNDING = 1e-6  # of the diagonal; a smaller pivot is lost in the rounding of f
 SMALLEST_RIDGE = 1e-12  # likewise for float64
 COARSE_ROWS = 8 * CHUNK  # the products of more rows are added up in float64, lest rounding pile up
 
-Columns = Integers | slice  # of a design's signals
+Columns = Integers | slice  # of a design's signals; a slice takes them all
 Part = tuple[Integers, Columns]  # the rows and columns of one regression
 
 
@@ -129,21 +129,40 @@ class System:
 
 
 def systems(design: Design, parts: Sequence[Part], rooted: bool = False) -> Iterator[System]:
-    """One for each part. They are in dual form if `rooted`, or if that is smaller."""
+    """One for each part, of which the first is the largest. They are in dual form if `rooted`, or if that is smaller."""
     first = parts[0][0]
     origin = design.block(first[:: 1 + len(first) // 128]).mean(axis=1)  # near the means, which spares digits
-    if rooted or max(len(rows) for rows, _ in parts) < design.n_signals:
-        return (_dual(design, *part, origin) for part in parts)
-    return _primal(design, parts, origin)
+    if rooted:
+        return (_dual(design, _root(design, rows, origin), columns, origin) for rows, columns in parts)
+    return (_primal if len(first) >= design.n_signals else _few_rows)(design, parts, origin)
 
 
-def _dual(design: Design, rows: Integers, columns: Columns, origin: Floats) -> System:
-    root = _root(design, rows, origin)
-    total = float(root[0] @ root[0])
-    means = root[1:] @ root[0] / total
-    signals, targets = np.split(root[1:] - np.outer(means, root[0]), [design.n_signals])
-    signals, means = signals[columns], means.astype(float) + origin[1:]
-    return System(design, columns, total, means, signals.T @ signals, targets.T, signals)
+def _few_rows(design: Design, parts: Sequence[Part], origin: Floats) -> Iterator[System]:
+    """The signals are worked out once. So are their products, unless each part has columns of its own."""
+    every = np.unique(np.concatenate([rows for rows, _ in parts]))
+    root = np.hstack([design.weighted(chunk, origin) for chunk in _chunks(every)])
+    signals = root[1 : 1 + design.n_signals]
+    products = signals.T @ signals if all(isinstance(columns, slice) for _, columns in parts) else None
+    for rows, columns in parts:
+        own = every.searchsorted(rows)
+        known = None if products is None else products[own].take(own, 1)
+        yield _dual(design, root.take(own, 1), columns, origin, known)
+
+
+def _dual(
+    design: Design, root: Floats, columns: Columns, origin: Floats, products: Floats | None = None
+) -> System:
+    """It centres the root in place. `products` are those of its signals before that."""
+    ones, total = root[0], float(root[0] @ root[0])
+    means = root[1:] @ ones / total
+    root[1:] -= np.outer(means, ones)
+    signals, targets = root[1 : 1 + design.n_signals][columns], root[1 + design.n_signals :]
+    if products is None:
+        products = signals.T @ signals
+    else:
+        for _ in range(2):  # centres one side, then the other
+            products = (products - np.outer(products @ ones / total, ones)).T
+    return System(design, columns, total, means.astype(float) + origin[1:], products, targets.T, signals)
 
 
 def _primal(design: Design, parts: Sequence[Part], origin: Floats) -> Iterator[System]:

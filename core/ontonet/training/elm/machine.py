@@ -34,7 +34,7 @@ class Interrupted(Exception):
 @dataclass(frozen=True)
 class Machine:
     network: Network
-    scores: Floats  # on the held rows, or with no folds on the training rows
+    scores: Floats  # on the held rows, or with no folds on some training rows
     error: float  # the squared error that chooses among sizes
     train_loss: float
     held_loss: float
@@ -67,8 +67,8 @@ class Machines:
         n, rng = len(problem.target), np.random.default_rng(options.random_state)
         final = np.arange(n) if final_rows is None else final_rows
         self.trained = [final, *(fold.train for fold in folds)]  # the rows of each solution
-        self.held = [fold.held for fold in folds] or [final]
         self.sample = rng.choice(final, min(len(final), JUDGED_ROWS), replace=False)
+        self.held = [fold.held for fold in folds] or [np.sort(self.sample)]
         # Leaving out one row of a group, or of a period, leaves its like behind, so there the folds judge.
         tied = options.group_column or options.time_column or options.validation == "time"
         self.by_folds = bool(folds) and (bool(tied) or final_rows is not None)
