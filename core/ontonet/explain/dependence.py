@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ontonet.errors import InputError
-from ontonet.explain.insights import FEWEST_ROWS, TERM_BUDGET, rows_for, thinned
+from ontonet.explain.insights import FEWEST_ROWS, TERM_BUDGET, rows_for, some_of, thinned
 from ontonet.explain.profiles import MOST_LEVELS, QUANTILES, Profile, cell_of, typical_row
 from ontonet.explain.sample import Sample
 from ontonet.explain.wording import per_output, roundest, units_of
@@ -53,7 +53,7 @@ def partial_dependence(model: "Model", column: str, data: Any = None) -> dict[st
         **units,
         "scores": per_output(np.mean(scores, axis=2)).tolist(),
         "predictions": predictions[:, -len(units["outputs"]) :].tolist(),
-        "measured_on": origin if len(rows) == table.n_rows else f"{len(rows):,} of {origin}",
+        "measured_on": some_of(len(rows), table, origin),
     }
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 2_000  # a share is then known to about one percentage point
 TERM_BUDGET = 40_000_000  # terms times rows for each kind of importance, which is about half a second
 FEWEST_ROWS = 16  # however large the network
+FEWEST_MEASURED = 400  # for the nodes' shares and effects, which take only one pass
 DIGITS = 4
 
 Size = Annotated[float, Field(ge=0, le=1e150)]
@@ -68,7 +69,8 @@ def known(model: "Model", data: Any = None) -> Known:
     if data is None and (kept := _kept(model)).measures:
         return Known(kept.columns, kept.measures, counted(kept.measures.n_rows, "training row"))
     table, profiles, origin = rows_for(model, data)
-    return Known(profiles, _measures(model, table, profiles), origin)
+    measures = _measures(model, table, profiles)
+    return Known(profiles, measures, some_of(measures.n_rows, table, origin))
 
 
 def rows_for(model: "Model", data: Any = None) -> tuple[Table, list[Profile], str]:
@@ -82,6 +84,10 @@ def rows_for(model: "Model", data: Any = None) -> tuple[Table, list[Profile], st
         raise InputError("There are no rows to measure on.")
     model.encoder.encode(table)  # names any column that is absent or unreadable
     return table, _profiles(model, table), counted(table.n_rows, "given row")
+
+
+def some_of(n_rows: int, table: Table, origin: str) -> str:
+    return origin if n_rows == table.n_rows else f"{n_rows:,} of {origin}"
 
 
 def thinned(table: Table, most: int = MOST_ROWS) -> Table:
@@ -118,7 +124,8 @@ def _profiles(model: "Model", table: Table) -> list[Profile]:
 
 @threads(1)
 def _measures(model: "Model", table: Table, profiles: list[Profile]) -> Measures:
-    network, sample, words = model.network, Sample(model, table), Vocabulary(model, profiles)
+    network, words = model.network, Vocabulary(model, profiles)
+    sample = Sample(model, thinned(table, max(TERM_BUDGET // max(network.n_terms, 1), FEWEST_MEASURED)))
     facts, crisp_scores = [], sample.scores.copy()
     for signal, node in enumerate(network.nodes, network.n_inputs):
         values, rule = sample.signals[signal], words.rule(node)

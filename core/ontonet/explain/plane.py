@@ -37,7 +37,7 @@ def borders(model: "Model", x: str, y: str, at: Mapping[str, Any] | None = None)
     if x == y:
         raise InputError(f"Borders need two different columns, but x and y are both {x!r}.")
     row = typical_row(encoder.sources, profiles) | dict(at or {})
-    cost = network.n_inputs + network.n_outputs + sum(len(node.inputs) for node in network.nodes)
+    cost = network.n_inputs + network.n_outputs + network.n_terms
     n_steps = min(max(isqrt(TERM_BUDGET // cost), FEWEST_STEPS), MOST_STEPS)
     profile_of = dict(zip(encoder.kinds, profiles, strict=True))
     values = {name: _steps(encoder.source[name], profile_of[name], n_steps) for name in (x, y)}

@@ -1,14 +1,13 @@
 """A network's signals on some rows, and what becomes of its scores when one column changes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ontonet.arrays import Floats, Integers
-from ontonet.network import Network
+from ontonet.network import Network, Node
 from ontonet.tables import Encoder, Table
 
 if TYPE_CHECKING:
@@ -38,9 +37,8 @@ def part_of(network: Network, signals: Integers, numbers: Sequence[int]) -> Netw
     order = np.concatenate([signals, np.add(numbers, network.n_inputs)]).astype(int)
     place = np.zeros(len(network.weights), int)
     place[order] = np.arange(len(order))
-    nodes = tuple(
-        replace(node, inputs=place[node.inputs]) for node in map(network.nodes.__getitem__, numbers)
-    )
+    chosen = map(network.nodes.__getitem__, numbers)
+    nodes = tuple(Node(node.function, place[node.inputs], node.weights, node.settings) for node in chosen)
     return Network(len(signals), nodes, network.weights[order], np.zeros(network.n_outputs))
 
 

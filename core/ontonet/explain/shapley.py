@@ -14,6 +14,7 @@ from ontonet.explain.sample import Sample, part_of
 from ontonet.explain.summary import nodes_of
 from ontonet.explain.wording import per_output, units_of
 from ontonet.network import Network
+from ontonet.network.network import COMPILED_TERMS
 from ontonet.tables import Table
 from ontonet.tables.table import listed
 from ontonet.training.threads import threads
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 EXACT_COLUMNS = 12  # every coalition of so many is evaluated; beyond that, as many are sampled
 BLOCK = 512  # coalitions evaluated at once, which bounds the memory
-COMPILED_TERMS = 30_000_000  # from this much work, the compiled kernels repay the time that they take to load
 
 
 @threads(1)

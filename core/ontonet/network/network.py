@@ -10,7 +10,8 @@ import numpy as np
 from ontonet.arrays import Floats, Integers
 from ontonet.network.node import Group, Node
 
-COMPILED_ROWS = 16_384  # from here on, the compiled kernels repay the time that they take to load
+# From so many rows, or terms times rows, the compiled kernels repay the time that they take to load.
+COMPILED_ROWS, COMPILED_TERMS = 16_384, 30_000_000
 CHUNK_TERMS = 1 << 16  # terms times rows evaluated at once, so that numpy's temporaries stay in cache
 
 
@@ -53,6 +54,11 @@ class Network:
         return outputs + linear + hidden + sum(table.size for table in self.tables if table.any())
 
     @cached_property
+    def n_terms(self) -> int:
+        """Each input of each node: the work that a row takes."""
+        return sum(len(node.inputs) for node in self.nodes)
+
+    @cached_property
     def layers(self) -> list[list[int]]:
         """The nodes' numbers, layer by layer: each reads only inputs and earlier layers."""
         depth = np.zeros(self.n_inputs + len(self.nodes), int)
@@ -73,7 +79,9 @@ class Network:
 
     def scores(self, values: Floats, codes: Integers | None = None) -> Floats:
         """[outputs, rows] from encoded values [inputs, rows] and level codes [tables, rows]."""
-        scores = (self.compiled if values.shape[1] >= COMPILED_ROWS else self)._weighted_signals(values)
+        n_rows = values.shape[1]
+        is_large = n_rows >= COMPILED_ROWS or n_rows * self.n_terms >= COMPILED_TERMS
+        scores = (self.compiled if is_large else self)._weighted_signals(values)
         scores += self.bias[:, None]
         for table, levels in zip(self.tables, () if codes is None else codes, strict=True):
             scores += table[levels].T

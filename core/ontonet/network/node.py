@@ -30,7 +30,8 @@ class Group:
         self.signals = np.array(signals)
         self.starts = np.cumsum([0, *sizes[:-1]])
         self.inputs = np.concatenate([node.inputs for node in nodes])
-        self.following = np.concatenate([np.roll(node.inputs, -1) for node in nodes])
+        self.following = np.roll(self.inputs, -1)
+        self.following[self.starts - 1] = np.roll(self.inputs[self.starts], 1)  # each node wraps round alone
         self.weights = list(np.concatenate([node.weights for node in nodes]).T[..., None])
         settings = np.array([node.settings for node in nodes]).T[..., None]
         self.settings = list(settings)

@@ -5,10 +5,12 @@ import string
 import numpy as np
 import pytest
 
+from ontonet import transfer_functions
 from ontonet.errors import InputError
 from ontonet.export import export
-from tests.core.export.runners import disagreement
-from tests.core.handmade import random_model
+from ontonet.export.formats.sql_dialects import SQLite
+from tests.core.export.runners import Runners, disagreement
+from tests.core.handmade import mixed_rows, random_model
 
 MIX = ["bicentral_two_slope"] * 5 + ["tanh", "window", "ramp", "gaussian", "conic"]
 
@@ -26,6 +28,14 @@ def test_more_nodes_than_one_stage_holds(run):
     assert disagreement(run, random_model(rows, ["tanh"] * 410, fan_in=1), rows) < 1e-9
 
 
+def test_sqlite_agrees_when_a_large_model_hides_its_constants(monkeypatch):
+    monkeypatch.setattr(SQLite, "MOST_PLAIN_NUMBERS", 0)
+    rows = mixed_rows(200)
+    model = random_model(rows, list(transfer_functions()), labels=(-1.5, 0.5, 2.5))
+    assert "random()" in export(model, "sql")
+    assert disagreement(Runners(None, None).sqlite, model, rows) < 1e-9
+
+
 @pytest.mark.drill
 def test_more_columns_than_postgres_allows_are_refused():
     with pytest.raises(InputError, match=r"1,664 columns that Postgres allows.*duckdb"):
@@ -37,6 +47,7 @@ def test_more_columns_than_postgres_allows_are_refused():
     ("rows", "names", "options"),
     [
         pytest.param(numbers(16), MIX * 300, {"labels": "abc"}, id="3,000 nodes"),
+        pytest.param(numbers(12), ["radial_coordinate"] * 2_500, {"fan_in": 12}, id="2,500 distances"),
         pytest.param(numbers(16), MIX * 50, {"labels": string.ascii_lowercase}, id="26 classes"),
         pytest.param(numbers(3), MIX, {"labels": range(150)}, id="150 classes"),
         pytest.param(numbers(10), MIX * 20, {"cascade": True}, id="200 layers"),

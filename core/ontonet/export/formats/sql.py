@@ -24,7 +24,7 @@ LONGEST_RUN = 25  # stages of a deep cascade that are planned as one
 def write(model: "Model", dialect: str, keep: Sequence[str]) -> str:
     keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
     for batch, inline_inputs in LAYOUTS:
-        printer = DIALECTS[dialect]()
+        printer = DIALECTS[dialect](model.n_parameters_)
         program = trace(model, printer.stand_ins, batch)
         printer.inlined = {step for step in program.steps if inline_inputs and step.section == "inputs"}
         printer.read_again = {

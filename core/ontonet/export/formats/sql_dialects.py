@@ -39,7 +39,8 @@ class Dialect(Printer):
         "where": "CASE WHEN {0} THEN {1} ELSE {2} END",
     }
 
-    def __init__(self) -> None:
+    def __init__(self, n_parameters: int) -> None:
+        self.n_parameters = n_parameters
         self.inlined: set[Step] = set()
         self.read_again: set[Step] = set()  # by a node
 
@@ -142,6 +143,13 @@ class SQLite(Dialect):
         "largest": "max({0})",
         "flag": "CAST({0} AS REAL)",
     }
+    MOST_PLAIN_NUMBERS = 10_000  # they take about half a second to prepare
+
+    def number(self, value: float) -> str:
+        """SQLite compares each constant with all before it, so a large model hides that they are constant."""
+        if self.n_parameters <= self.MOST_PLAIN_NUMBERS:
+            return repr(value)
+        return "-" * (value < 0) + f"ifnull({abs(value)!r}, random())"
 
     def codes(self, field: Field) -> dict[str, int]:
         """SQLite stores true as 1."""
