@@ -8,7 +8,7 @@ from typing import Self
 
 from ontonet.training.outcome import StopReason
 
-MOST_NODES = 5000  # unless told otherwise; a round's cost grows with the square of this
+MOST_NODES = 3000  # unless told otherwise; a round's cost grows with the square of this
 GROWTH_SHARE = 0.8  # of a time limit; the rest is kept for the final network
 
 

@@ -19,9 +19,9 @@ from ontonet.transfer import Role
 FAR = 3.0  # the reach that puts an interval's other edge beyond most of the data
 
 
-def charges(draft: Draft, nodes: Nodes, n_rows: int) -> Floats:
+def charges(draft: Draft, nodes: Nodes, n_rows: int, wary=1.0) -> Floats:
     """[nodes] the gain, in nats, that a node's freedom would bring it on noise alone, scaled down."""
-    fitted = 0.5 * np.minimum(draft.pool.freedoms(nodes), n_rows / 20)
+    fitted = wary * 0.5 * np.minimum(draft.pool.freedoms(nodes), n_rows / 20)
     searched = T.edge * nodes.sizes * (1 + 0.5 * np.log(draft.n_inputs))
     return T.pen * (np.where(draft.pool.is_box[nodes.kinds], searched, fitted) + 0.5 * len(draft.weights))  # type: ignore[no-any-return]
 

@@ -12,7 +12,9 @@ from ontonet.network import Network, Node
 from ontonet.options import TrainingOptions
 from ontonet.training.boxes import grid_of
 from ontonet.training.budget import Budget
-from ontonet.training.conversion import publish, reopen
+from ontonet.training.conversion import merge, publish, reopen
+from ontonet.training.committee import elect
+from ontonet.training.prototypes import CONE, prototypes
 from ontonet.training.elm import Machines, search
 from ontonet.training.exact import polished
 from ontonet.training.finishing import finish
@@ -121,7 +123,8 @@ class _Fit:
 
         counts = node_counts(options, FIXED_NODES)
         inherited = dict.fromkeys(node.function for node in start.nodes) if start else {}
-        self.pool = pool_of(tuple(counts | inherited))
+        self.remembers = options.effort == "best" and T.cones and n <= 20000
+        self.pool = pool_of(tuple(counts | inherited | ({CONE: 0} if self.remembers else {})))
         # Threads take whole learners, or on a large table pieces of one learner's work.
         self.outer, inner = (map, spread) if n >= MANY_ROWS else (spread, map)
         recipe, quotas = recipe_of(options.effort, bool(folds)), np.array(list(counts.values()))
@@ -130,24 +133,31 @@ class _Fit:
     def run(self, monitor: Monitor, checkpoint: bytes | None) -> Outcome:
         race = self._race(monitor, checkpoint)
         verdict = race.run(self.setting.budget, self.outer)
-        for track in race.tracks:
-            track.learners.clear()  # frees the folds' rows
         held = np.concatenate([np.empty(0, np.intp), *(fold.held for fold in self.folds)])
         rows = self.rows.take(self.rng.permutation(self.final_rows))
         setting = replace(self.setting, budget=self.budget.for_finishing())
         seen = not self.folds or (len(self.folds) > 1 and len(held) >= rows.n)
-        final = finish(verdict, rows, setting, self.rng, self.outer, sized=self.strategy.sized, seen=seen)
+        jury, recipe = race.tracks[0].jury, setting.recipe
+        large = None
+        if self.remembers:
+            empty = constant(self.pool, self.loss, rows, self.problem.n_levels)
+            large = prototypes(empty, self.rows, self.folds, self.final_rows, jury, self.rng, self.setting.budget.interruption)
+        committee = elect(verdict.winner, verdict.entrants, jury, recipe.seats, large)
+        grown = {lap: share for lap, share in committee.shares.items() if lap is not large}
+        final = finish(grown, rows, setting, self.rng, self.outer, sized=self.strategy.sized, seen=seen)
+        if large and (share := committee.shares.get(large)):
+            final = merge([final, *large.drafts], [1 - share, share])
 
         def published(scores: np.ndarray) -> np.ndarray:
             return self.loss.published(scores[:, : len(held)])
 
-        most = verdict.members[0][0].size
+        most = verdict.winner.size
         path = [
             Stage(number, partial(publish, lap.drafts[0]), published(lap.scores))
             for number, lap in enumerate(race.leaders)
             if number == 0 or lap.size <= most
         ]
-        scores, baseline = published(verdict.scores), published(race.baseline)
+        scores, baseline = published(committee.scores), published(race.baseline)
         network = publish(final) if self.folds else polished(final, rows, setting.budget)
         return Outcome(network, held, scores, baseline, race.history, verdict.round, verdict.reason, path)
 
@@ -156,7 +166,7 @@ class _Fit:
             self.rows.take(self.rng.permutation(rows))
             for rows in [f.train for f in self.folds] or [self.final_rows]
         ]
-        jury = Jury([self.rows.take(fold.held) for fold in self.folds] or parts, self.setting.recipe.thrift)
+        jury = Jury([self.rows.take(fold.held) for fold in self.folds] or parts, self.loss, self.setting.recipe.thrift)
         empty = [constant(self.pool, self.loss, rows, self.problem.n_levels) for rows in parts]
         tracks = [
             Track(
@@ -188,7 +198,7 @@ class _Fit:
                 if own:
                     learner.adopt(linked(learner.draft, own))
                     learner.tune()
-                if track is tracks[0] and len(tracks) > 1 and T.lsparse and not self.start:
+                if self.pool.is_box[learner.setting.kinds].any() and T.lsparse and not self.start:
                     remove(
                         learner,
                         by_input=T.lsparse * 0.5 * (np.log(draft.n_inputs + 1) + draft.stored_outputs),
@@ -212,11 +222,11 @@ class _Fit:
         """One for each track."""
         kinds = self.setting.kinds
         smooth = kinds[~self.pool.is_box[kinds]]
-        if (
+        if len(T.tracks) > 1 and (
             self.strategy.sized
             or not (self.folds and self.setting.recipe.rivals)
             or len(smooth) in (0, len(kinds))
         ):
             return [self.setting]
         first = self.setting if T.mixed else replace(self.setting, kinds=kinds[self.pool.is_box[kinds]])
-        return [first, replace(self.setting, kinds=smooth)]
+        return [replace(self.setting, kinds={"m": kinds, "s": smooth, "b": kinds[self.pool.is_box[kinds]]}[c]) for c in T.tracks]

@@ -10,14 +10,13 @@ from ontonet.training.knobs import T
 from ontonet.training.learner import Learner, Setting
 from ontonet.training.linear import fit_tables
 from ontonet.training.pruning import fit_budget, remove, remove_inputs
-from ontonet.training.race import Verdict
 from ontonet.training.rows import Rows
 from ontonet.training.threads import Spread
-from ontonet.training.track import SMALL
+from ontonet.training.track import SMALL, Lap
 
 
 def finish(
-    verdict: Verdict,
+    laps: dict[Lap, float],
     rows: Rows,
     setting: Setting,
     rng: np.random.Generator,
@@ -27,8 +26,9 @@ def finish(
     seen: bool,
 ) -> Draft:
     """`seen` says that the folds have, between them, trained on all these rows equally."""
-    alone = sized or bool(verdict.members[0][0].drafts[0].frozen)
-    members = [(draft, share / len(lap.drafts)) for lap, share in verdict.members for draft in lap.drafts]
+    total = sum(laps.values())
+    members = [(draft, share / total / len(lap.drafts)) for lap, share in laps.items() for draft in lap.drafts]
+    alone = sized or bool(members[0][0].frozen)
     drafts, shares = zip(*(members[:1] if alone else members), strict=True)
 
     def refit(job: tuple[Draft, np.random.Generator]) -> Draft:

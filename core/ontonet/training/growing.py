@@ -27,6 +27,18 @@ def next_count(learner: Learner) -> int:
 
 def add_nodes(learner: Learner, count: int, kinds: Integers | None = None, keep_all: bool = False) -> bool:
     """Add the best `count` that the budget allows, and drop nodes that have died. False if none could be added."""
+    batches = min(-(-count // T.batch), T.batches)
+    for batch in range(batches):
+        if batch and learner.draft.loss.code in (SQUARED, HUBER):
+            learner.adopt(learner.draft)
+        elif batch:
+            learner.tune(T.between)
+        if not _add_batch(learner, len(range(batch, count, batches)), kinds, keep_all):
+            return batch > 0
+    return batches > 0
+
+
+def _add_batch(learner: Learner, count: int, kinds: Integers | None, keep_all: bool) -> bool:
     draft, budget = learner.draft, learner.setting.budget
     count = min(count, budget.max_nodes - draft.n_nodes)
     if count <= 0 or not draft.n_inputs:
@@ -38,8 +50,8 @@ def add_nodes(learner: Learner, count: int, kinds: Integers | None = None, keep_
         candidates = candidates.take((draft.node_sizes(candidates) <= room).nonzero()[0])
     if not candidates.n or budget.interruption():
         return False
-    survey = Survey(residuals, candidates)
-    chosen, gains = survey.select(charges(draft, candidates, learner.rows.n), count)
+    survey = Survey(residuals, candidates, held=0 if draft.nodes.n < T.whole else draft.nodes.n - T.window)
+    chosen, gains = survey.select(charges(draft, candidates, learner.rows.n, T.dpen if draft.pool.is_box[learner.setting.kinds].any() else 1), count)
     if room < np.inf:
         chosen = chosen[draft.node_sizes(candidates)[chosen].cumsum() <= room]
     learner.contenders += _contenders(learner, candidates, gains, chosen)

@@ -69,7 +69,7 @@ class Learner:
     def residuals(self) -> Residuals:
         """On enough rows to judge nodes for a network of this size."""
         return Residuals(
-            self.draft, *self._focus(max(T.sample, 100 * self.draft.nodes.n)), self.setting.spread
+            self.draft, *self._focus(min(max(T.sample, 100 * self.draft.nodes.n), T.most)), self.setting.spread
         )
 
     def tune(self, length: float = 1.0, rate: float = 1.0) -> None:

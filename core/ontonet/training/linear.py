@@ -1,11 +1,13 @@
 """The parts of a network that need no nodes: the linear path, the level tables, and the weights' priors."""
 
 import numpy as np
+from scipy import special, stats
 
+from ontonet.arrays import Floats, Integers
 from ontonet.training.draft import OFF, Draft
 from ontonet.training.knobs import T
 from ontonet.training.learner import Learner
-from ontonet.training.losses import SQUARED, Loss
+from ontonet.training.losses import LOGISTIC, SQUARED, Loss
 from ontonet.training.pool import Pool
 from ontonet.training.residuals import Residuals
 from ontonet.training.rows import Rows
@@ -25,21 +27,45 @@ def constant(pool: Pool, loss: Loss, rows: Rows, n_levels: tuple[int, ...]) -> D
 
 def fit_linear(learner: Learner) -> None:
     """Open the linear path of a constant draft, fit it with the tables, and note which inputs matter."""
-    residuals, draft = learner.residuals(), learner.draft
+    residuals, d = learner.residuals(), learner.draft.n_inputs
     gains = residuals.screen_inputs()
-    relevance = np.sqrt(1 + (gains + residuals.screen_inputs(power=2)) / len(draft.weights))
+    evidence = (gains + residuals.screen_inputs(power=2)) / len(learner.scores)
+    if d <= MOST_LINEAR:
+        _open(learner, np.arange(d))
+        _refit(learner)
+    else:
+        for _ in range(T.passes):  # each fit uncovers inputs that stronger ones hid
+            _open(learner, _discoveries(learner.draft, gains))
+            gains = learner.residuals().screen_inputs()
+        evidence += T.wide * d / MOST_LINEAR * (learner.draft.ridge[:d] < OFF)
+    relevance = np.sqrt(1 + evidence) if d <= MOST_LINEAR else (1 + evidence) ** T.wpow
     learner.relevance = relevance / relevance.mean()
-    ridge = draft.ridge.copy()
-    ridge[np.argsort(-gains, kind="stable")[:MOST_LINEAR]] = 2.0
-    learner.draft = draft._replace(ridge=ridge)
-    for _ in range(2):
-        survey = Survey(learner.residuals())
-        if draft.loss.code == SQUARED or (draft.loss.classifies and len(draft.weights) == 1):
-            learner.adopt(learner.draft._replace(weights=learner.draft.weights + survey.newton_step()))
-        if draft.loss.code != SQUARED:
-            learner.tune(0.3, rate=2.0)
-        fit_tables(learner)
-        learner.draft = reweighed(learner.draft, survey)
+
+
+def _discoveries(draft: Draft, gains: Floats) -> Integers:
+    """Of very many inputs, those off the linear path whose gains are unlikely to be chance, as far as room goes."""
+    off = (draft.ridge[: draft.n_inputs] >= OFF).nonzero()[0]
+    off = off[np.argsort(-gains[off], kind="stable")]
+    chances = special.gammaincc(draft.stored_outputs / 2, gains[off].astype(float))
+    found = off[stats.false_discovery_control(chances) < T.fdr]
+    return found[: MOST_LINEAR - (draft.n_inputs - len(off))]  # type: ignore[no-any-return]
+
+
+def _open(learner: Learner, inputs: Integers) -> None:
+    ridge = learner.draft.ridge.copy()
+    ridge[inputs] = 2.0
+    learner.draft = learner.draft._replace(ridge=ridge)
+    _refit(learner)
+
+
+def _refit(learner: Learner) -> None:
+    survey, loss = Survey(learner.residuals()), learner.draft.loss
+    if loss.code in (SQUARED, LOGISTIC):
+        learner.adopt(learner.draft._replace(weights=learner.draft.weights + survey.newton_step()))
+    if loss.code != SQUARED:
+        learner.tune(0.3, rate=2.0)
+    fit_tables(learner)
+    learner.draft = reweighed(learner.draft, survey)
 
 
 def reweighed(draft: Draft, survey: Survey) -> Draft:

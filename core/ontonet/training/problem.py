@@ -28,6 +28,9 @@ class Fold(NamedTuple):
 
 def fold_plan(n_rows: int, effort: str) -> tuple[int, int]:
     """Into how many parts to split the rows, and how many of the parts to hold out in turn."""
+    from ontonet.training.knobs import T
+    if T.plan:
+        return T.plan(n_rows)
     if effort == "best":
         return (5, 5) if n_rows < 200_000 else (10, 3)
     if effort == "fast":

@@ -21,13 +21,12 @@ from ontonet.training.threads import Spread
 from ontonet.training.track import Lap, Track
 
 MOST_ROUNDS = 100
-BLENDS = (0.2, 0.35, 0.5)  # shares that the runner-up may get
 
 
 @dataclass(frozen=True)
 class Verdict:
-    members: list[tuple[Lap, float]]  # the winner first, each with its share
-    scores: Floats  # their blend, on the jury's rows
+    winner: Lap
+    entrants: list[Lap]  # those that may share in the final network, the winner among them
     round: int
     reason: StopReason
 
@@ -97,23 +96,17 @@ class Race:
             laps, patience = track.laps, track.learners[0].setting.recipe.patience
             pace = (laps[-3].merit - laps[-1].merit) / 2 if len(laps) > 3 else float("inf")
             hopeless = track.merit - lead > T.behind + 3 * max(pace, 0)
-            if len(laps) - 1 - track.best >= patience or hopeless or len(laps) > MOST_ROUNDS:
+            if track.stalled >= patience or hopeless or len(laps) > MOST_ROUNDS:
                 track.ended = "no_gain"
 
     def _verdict(self, interruption: StopReason | None) -> Verdict:
         winner, *others = sorted(self.tracks, key=lambda track: track.merit)
         number = len(winner.laps) - 1 if self.strategy.sized else winner.best
         lap, reason = winner.laps[number], interruption or winner.ended or "no_gain"
-        verdict, merit = Verdict([(lap, 1.0)], lap.scores, number, reason), lap.merit
-        for other in others if self.validated and not lap.drafts[0].frozen else ():
-            second = other.laps[other.best]
-            for share in BLENDS:
-                scores = (1 - share) * lap.scores + share * second.scores
-                blended = winner.jury.judge(lap.drafts[0], scores, lap.size + share * second.size)[1]
-                if blended < merit:
-                    members = [(lap, 1 - share), (second, share)]
-                    verdict, merit = Verdict(members, scores, number, reason), blended
-        return verdict
+        if not self.validated or lap.drafts[0].frozen or self.strategy.sized or (not others and not T.solo):
+            return Verdict(lap, [lap], number, reason)
+        near_best = [lap for track in self.tracks for lap in track.laps[max(track.best - T.back, 0) : track.best + 3]]
+        return Verdict(lap, near_best, number, reason)
 
     def _state(self, budget: Budget) -> bytes:
         spent = time.monotonic() - budget.started

@@ -12,6 +12,7 @@ class Recipe:
     care: float  # scales the steps of tuning and the number of candidates
     patience: int  # rounds without progress before growth stops
     thrift: float  # the relative loss worth paying for a network e times smaller
+    seats: int = 1
     rivals: bool = True  # a network without boxes races the mixed one
     exact: bool = False  # the data are noiseless: follow every row
 
@@ -22,12 +23,12 @@ def recipe_of(effort: str, validated: bool) -> Recipe:
         "balanced": Recipe(
             growth=T.growth,
             fewest=round(T.minadd),
-            care=1.0,
+            care=T.care,
             patience=T.patience,
             thrift=T.kappa,
-            rivals=bool(T.race),
+            rivals=bool(T.race), seats=T.seats,
         ),
-        "best": Recipe(growth=0.4, fewest=4, care=1.5, patience=3, thrift=0.001),
+        "best": Recipe(growth=T.bgrow, fewest=4, care=T.bcare, patience=3, thrift=T.bthrift, seats=T.bseats),
     }[effort]
     return (
         recipe

@@ -6,12 +6,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ontonet.arrays import Flags, Floats, Integers
-from ontonet.compiled.jit import kernel
+from ontonet.compiled.jit import kernel, part
 from ontonet.compiled.nodes import Nodes
 from ontonet.training.draft import OFF
 from ontonet.training.residuals import Residuals
 
 ROUNDING = 2e-5  # added to the Gram matrix's diagonal, relatively, since its products are float32
+PANEL = 128
 
 
 class Survey:
@@ -20,21 +21,25 @@ class Survey:
     All outputs share one Gram matrix, under their mean curvature; `share` corrects its diagonal for each.
     """
 
-    def __init__(self, residuals: Residuals, candidates: Nodes | None = None) -> None:
+    def __init__(self, residuals: Residuals, candidates: Nodes | None = None, held: int = 0) -> None:
+        """The draft's first `held` nodes are left out: their weights stay as they are."""
         draft = self.draft = residuals.draft
-        self.live = (draft.ridge < OFF).nonzero()[0]
+        nodes, live = draft.nodes, draft.ridge < OFF
+        if held:
+            nodes, live[draft.n_inputs + 1 :][:held] = nodes.take(np.arange(held, nodes.n)), False
+        self.live = live.nonzero()[0]
         m = self.m = len(self.live)
-        bias, outputs = m - draft.nodes.n - 1, len(draft.weights)
-        nodes = draft.nodes if candidates is None else draft.nodes.join(candidates)
+        bias, outputs = m - nodes.n - 1, len(draft.weights)
+        nodes = nodes if candidates is None else nodes.join(candidates)
 
-        def sums(part: slice) -> tuple[Floats, Floats, Floats | float]:
-            x = residuals.rows.x[:, part]
+        def sums(chunk: slice) -> tuple[Floats, Floats, Floats | float]:
+            x = residuals.rows.x[:, chunk]
             signals = np.empty((bias + 1 + nodes.n, x.shape[1]), np.float32)
             signals[:bias], signals[bias] = x[self.live[:bias]], 1
             draft.values(nodes, x, signals[bias + 1 :])
-            pull = signals @ residuals.slopes[:, part].T
-            own = np.square(signals) @ residuals.curvatures[:, part].T if outputs > 1 else 0.0
-            signals *= np.sqrt(residuals.curvature[part])
+            pull = signals @ residuals.slopes[:, chunk].T
+            own = np.square(signals) @ residuals.curvatures[:, chunk].T if outputs > 1 else 0.0
+            signals *= np.sqrt(residuals.curvature[chunk])
             return signals @ signals.T, pull, own
 
         n = bias + 1 + nodes.n
@@ -93,15 +98,21 @@ class Survey:
 
         At least `least` go, the cheapest for their charges first. A signal with no charge always stays.
         """
-        covariance, weights = (
-            self.whiten.T @ self.whiten,
-            self.draft.weights.T[self.live].astype(float, order="C"),
-        )
-        removed = np.zeros(self.m, bool)
-        _backward_elimination(
-            covariance, weights, self.share, charges[self.live].astype(float), least, removed
-        )
-        return self._expanded(removed) > 0, self._expanded(weights)
+        covariance, left = self.whiten.T @ self.whiten, np.arange(self.m)
+        weights, charges = self.draft.weights.T[self.live].astype(float, order="C"), charges[self.live]
+        while True:  # the covariance is brought up to date once for each panel of removals, by BLAS
+            panel, gone = np.zeros((PANEL, len(left))), np.zeros(len(left), bool)
+            costs, variances = charges[left].astype(float), covariance.diagonal().copy()
+            _backward_elimination(covariance, variances, weights, self.share[left], costs, least, panel, gone)
+            kept = (~gone).nonzero()[0]
+            left, weights, panel, least = left[kept], weights[kept], panel[:, kept], least - PANEL
+            if len(gone) - len(kept) < PANEL:
+                break
+            covariance = covariance.take(kept, 0).take(kept, 1)
+            covariance -= panel.T @ panel
+        removed, every = np.ones(self.m), np.zeros((self.m, weights.shape[1]))
+        removed[left], every[left] = 0, weights
+        return self._expanded(removed) > 0, self._expanded(every)
 
 
 def _inverse_root(gram: Floats, ridge: Floats) -> Floats:
@@ -111,6 +122,18 @@ def _inverse_root(gram: Floats, ridge: Floats) -> Floats:
         if not failed:
             return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]  # type: ignore[no-any-return]
     return np.diag(1 / np.sqrt(np.abs(gram).sum(axis=1) + ridge))
+
+
+@part
+def _factor_row(row: Floats, factor: Floats, turn: int, pivot: int, size: float) -> None:
+    """Fill in the next row of a pivoted Cholesky factor, from the matrix's row at the pivot."""
+    direction = factor[turn]
+    for j in range(len(row)):
+        direction[j] = row[j] / size
+    for earlier in range(turn):
+        overlap = factor[earlier, pivot] / size
+        for j in range(len(row)):
+            direction[j] -= overlap * factor[earlier, j]
 
 
 @kernel
@@ -125,6 +148,7 @@ def _forward_selection(
     chosen: Integers,
     gains: Floats,
 ) -> None:
+    """Fill `chosen` and the first turn's `gains`. `left` is each candidate's variance that is still its own."""
     for turn in range(len(chosen)):
         best, most = 0, -np.inf
         for j in range(len(gram)):
@@ -137,13 +161,8 @@ def _forward_selection(
                 best, most = j, gain
         chosen[turn], charges[best] = best, 1e300
         size = np.sqrt(max(left[best], 0) + ridge)
+        _factor_row(gram[best], basis, turn, best, size)
         direction = basis[turn]
-        for j in range(len(gram)):
-            direction[j] = gram[best, j] / size
-        for earlier in range(turn):
-            factor = basis[earlier, best] / size
-            for j in range(len(gram)):
-                direction[j] -= factor * basis[earlier, j]
         for j in range(len(gram)):
             if j != best:
                 left[j] -= direction[j] ** 2
@@ -153,26 +172,33 @@ def _forward_selection(
 
 @kernel
 def _backward_elimination(
-    covariance: Floats, weights: Floats, share: Floats, charges: Floats, least: int, removed: Integers
+    covariance: Floats,
+    variances: Floats,
+    weights: Floats,
+    share: Floats,
+    charges: Floats,
+    least: int,
+    panel: Floats,
+    gone: Flags,
 ) -> None:
-    for turn in range(len(weights)):
+    """Mark up to a panel of signals as gone. The covariance that remains is this one less panelᵀ·panel."""
+    for turn in range(len(panel)):
         worst, lowest = -1, np.inf
         for j in range(len(weights)):
-            if not removed[j] and charges[j] > 0:
+            if not gone[j] and charges[j] > 0:
                 worth = 0.0
                 for k in range(weights.shape[1]):
-                    worth += 0.5 * weights[j, k] ** 2 * share[j, k] / (covariance[j, j] * charges[j])
+                    worth += weights[j, k] ** 2 * share[j, k]
+                worth /= 2 * variances[j] * charges[j]
                 if worth < lowest:
                     worst, lowest = j, worth
         if worst < 0 or (lowest >= 1 and turn >= least):
             return
-        removed[worst], column = True, covariance[worst]
+        gone[worst], size = True, np.sqrt(variances[worst])
+        _factor_row(covariance[worst], panel, turn, worst, size)
+        direction = panel[turn]
         for j in range(len(weights)):
-            if not removed[j]:
-                factor, row = column[j] / column[worst], covariance[j]
+            if not gone[j]:
+                variances[j] = max(variances[j] - direction[j] ** 2, 1e-30)
                 for k in range(weights.shape[1]):
-                    weights[j, k] -= factor * weights[worst, k]
-                for i in range(len(row)):
-                    row[i] -= factor * column[i]
-        for k in range(weights.shape[1]):
-            weights[worst, k] = 0
+                    weights[j, k] -= direction[j] * weights[worst, k] / size

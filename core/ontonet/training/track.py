@@ -9,35 +9,16 @@ import numpy as np
 
 from ontonet.arrays import Floats
 from ontonet.training.draft import Draft
+from ontonet.training.knobs import T
 from ontonet.training.learner import Learner
+from ontonet.training.losses import Loss
 from ontonet.training.outcome import Contender, Round, StopReason
 from ontonet.training.rows import Rows
 
 SMALL = 30  # numbers; below about this, a smaller network is no better
 
 
-class Jury:
-    """The rows that judge: each fold's held rows, or the training rows where none are held out."""
-
-    def __init__(self, parts: list[Rows], thrift: float) -> None:
-        self.parts, self.thrift = parts, thrift
-        self.target = np.concatenate([rows.target[:, : rows.n] for rows in parts], axis=1)
-        self.weight = np.concatenate([rows.weight[: rows.n] for rows in parts]) / sum(
-            rows.total for rows in parts
-        )
-
-    def scores(self, drafts: list[Draft]) -> Floats:
-        pairs = zip(drafts, self.parts, strict=True)
-        return np.concatenate([draft.scores(rows)[:, : rows.n] for draft, rows in pairs], axis=1)
-
-    def judge(self, draft: Draft, scores: Floats, size: float) -> tuple[float, float]:
-        """The mean loss, and a merit, lower the better, that also counts the size."""
-        loss = float(draft.loss.values(scores, self.target) @ self.weight)
-        merit = draft.loss.merit(loss) + self.thrift * math.log(size + SMALL)
-        return loss, merit if math.isfinite(merit) else math.inf
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lap:
     """A track after one round."""
 
@@ -47,6 +28,10 @@ class Lap:
     loss: float
     merit: float
     train_loss: float
+
+    @property
+    def total_nodes(self) -> int:
+        return sum(draft.n_nodes for draft in self.drafts)
 
     def as_round(self, number: int, contenders: list[Contender], validated: bool) -> Round:
         draft = self.drafts[0]
@@ -63,6 +48,35 @@ class Lap:
         )
 
 
+class Jury:
+    """The rows that judge: each fold's held rows, or the training rows where none are held out."""
+
+    def __init__(self, parts: list[Rows], loss: Loss, thrift: float) -> None:
+        self.parts, self.loss, self.thrift = parts, loss, thrift
+        self.target = np.concatenate([rows.target[:, : rows.n] for rows in parts], axis=1)
+        self.weight = np.concatenate([rows.weight[: rows.n] for rows in parts])
+        self.weight /= sum(rows.total for rows in parts)
+
+    def scores(self, drafts: list[Draft]) -> Floats:
+        pairs = zip(drafts, self.parts, strict=True)
+        return np.concatenate([draft.scores(rows)[:, : rows.n] for draft, rows in pairs], axis=1)
+
+    def loss_of(self, scores: Floats) -> float:
+        return float(self.loss.values(scores, self.target) @ self.weight)
+
+    def merit(self, scores: Floats, size: float = 0) -> float:
+        """The lower the better. Overconfidence is forgiven in part, since calibration will mend it."""
+        loss = self.loss_of(scores)
+        if self.loss.classifies and T.temp:
+            loss = min(loss, self.loss_of(T.temp * scores))
+        merit = self.loss.merit(loss) + self.thrift * math.log(size + SMALL)
+        return merit if math.isfinite(merit) else math.inf
+
+    def lap(self, drafts: list[Draft], scores: Floats, train_loss: float = 0.0) -> Lap:
+        size = drafts[0].n_parameters
+        return Lap(drafts, scores, size, self.loss_of(scores), self.merit(scores, size), max(train_loss, 0))
+
+
 class Track:
     def __init__(self, learners: list[Learner], jury: Jury) -> None:
         self.learners, self.jury = learners, jury
@@ -71,11 +85,8 @@ class Track:
 
     def record(self) -> None:
         first, drafts = self.learners[0], [learner.draft for learner in self.learners]
-        scores, size = self.jury.scores(drafts), drafts[0].n_parameters
         train_loss = first.rows.mean(first.draft.loss.values(first.scores, first.rows.target))
-        self.laps.append(
-            Lap(drafts, scores, size, *self.jury.judge(drafts[0], scores, size), max(train_loss, 0))
-        )
+        self.laps.append(self.jury.lap(drafts, self.jury.scores(drafts), train_loss))
 
     @property
     def best(self) -> int:
@@ -84,6 +95,12 @@ class Track:
     @property
     def merit(self) -> float:
         return self.laps[self.best].merit
+
+    @property
+    def stalled(self) -> int:
+        """The rounds since the merit last came near its best."""
+        enough = self.merit + T.negligible * self.jury.thrift
+        return len(self.laps) - 1 - next(number for number, lap in enumerate(self.laps) if lap.merit <= enough)
 
     def state(self) -> Any:
         return self.laps, self.ended, [(learner.rng, learner.relevance) for learner in self.learners]
