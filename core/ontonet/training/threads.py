@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # as `map`
 
@@ -17,6 +17,14 @@ Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # as `m
 def _controller(with_scipy: bool) -> ThreadpoolController:
     """Finding the libraries takes longer than a small fit. SciPy brings its own, and may come later."""
     return ThreadpoolController()
+
+
+@contextmanager
+def _in_control() -> Iterator[None]:
+    """threadpoolctl heeds only the first thread that sets a limit, but a fit may run on any."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    yield
+    OpenBLASController.clear_controlling_thread()
 
 
 class _SerialBlas:
@@ -28,14 +36,16 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self.lock:
             if not self.fits:
-                self.limiter = _controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+                with _in_control():
+                    self.limiter = _controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
             self.fits += 1
 
     def __exit__(self, *error: object) -> None:
         with self.lock:
             self.fits -= 1
             if not self.fits:
-                self.limiter.restore_original_limits()
+                with _in_control():
+                    self.limiter.restore_original_limits()
 
 
 _serial_blas = _SerialBlas()
