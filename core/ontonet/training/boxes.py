@@ -11,6 +11,8 @@ from ontonet.training.rows import Rows
 
 BINS = 256
 GRID_ROWS = 8192  # enough to place the bins
+EDGE_ROWS = 4096  # enough to place an edge
+SHRINK = 0.5  # the share of its step that a box takes from the slopes, so that later trials look elsewhere
 
 
 class Grid(NamedTuple):
@@ -24,14 +26,15 @@ class Grid(NamedTuple):
 
 def grid_of(x: Floats) -> Grid:
     ordered = np.sort(x[:, :: max(1, x.shape[1] // GRID_ROWS) | 1], axis=1)
-    room = len(x) * BINS
-    grid = Grid(np.zeros(len(x) + 1, np.intp), *np.empty((2, room), np.float32), np.zeros(len(x), np.intp))
+    levels, cuts = np.empty((2, len(x) * BINS), np.float32)
+    grid = Grid(np.zeros(len(x) + 1, np.intp), levels, cuts, np.zeros(len(x), np.intp))
     _place_bins(ordered, x.min(axis=1), x.max(axis=1), grid)
-    return grid._replace(levels=grid.levels[: grid.starts[-1]], cuts=grid.cuts[: grid.starts[-1]])
+    return grid._replace(levels=levels[: grid.starts[-1]], cuts=cuts[: grid.starts[-1]])
 
 
 @kernel
 def _place_bins(ordered: Floats, lowest: Floats, highest: Floats, grid: Grid) -> None:
+    """A bin for each distinct value, or where those are too many, bins of about equal counts."""
     n, b = ordered.shape[1], 0
     for f in range(len(ordered)):
         values = ordered[f]
@@ -62,6 +65,7 @@ def binned(grid: Grid, rows: Rows) -> tuple[Integers, Integers]:
 
 @kernel
 def _fill_bins(grid: Grid, x: Floats, bins: Integers, counts: Integers) -> None:
+    """By binary search without branches, on few enough rows at a time to stay in the cache."""
     for start in range(0, len(bins), 256):
         for f in range(len(x)):
             first, size = uintp(grid.starts[f]), uintp(grid.starts[f + 1] - grid.starts[f])
@@ -87,6 +91,7 @@ class Search(NamedTuple):
 
 @part
 def _narrow(search: Search, n: int, f: int, cut: float, above: bool) -> int:
+    """Keep those of the first n members that are inside this edge, and count them."""
     members, x, kept = search.members, search.x[f], uintp(0)
     for j in range(n):
         members[kept] = members[j]
@@ -96,14 +101,18 @@ def _narrow(search: Search, n: int, f: int, cut: float, above: bool) -> int:
 
 @part
 def _best_edge(
-    grid: Grid, search: Search, n: int, output: int, allowed: Floats, most: int, ridge: float
-) -> tuple[int, int, bool, float]:
+    grid: Grid, search: Search, n: int, output: int, allowed: Floats, ridge: float
+) -> tuple[int, int, bool]:
+    """The best split of the first n members, as (input, bin, above), facing its stronger side.
+
+    The input is -1 if there is none. `allowed` [inputs] are random numbers, negative for those to pass over.
+    """
     histogram, g, h = search.histogram, search.slopes[output], search.curvatures[output]
     flat = histogram.reshape(histogram.size)
     for b in range(len(flat)):
         flat[b] = 0
     total_g, total_h = float32(0), float32(0)
-    used = min(n, most)
+    used = min(n, EDGE_ROWS)
     first = intp(abs(allowed[0]) * 997) % (n - used + 1)
     for row in search.members[first : first + used]:
         slope, curvature, bins = g[row], h[row], search.bins[row]
@@ -112,14 +121,12 @@ def _best_edge(
         for j in range(search.counts[row]):
             histogram[bins[j], 0] += slope
             histogram[bins[j], 1] += curvature
-    best, found = float32(0), (-1, 0, False, float32(0))
+    best, found = float32(0), (-1, 0, False)
     for f in range(len(allowed)):
         if allowed[f] < 0:
             continue
         common = grid.common[f]
-        for side in range(
-            2
-        ):  # inwards from each end as far as the common bin, whose sums are then not needed
+        for side in range(2):  # inwards from each end to the common bin, whose sums are then not needed
             part_g, part_h = float32(0), float32(0)
             b, move = (grid.starts[f], 1) if side == 0 else (grid.starts[f + 1] - 1, -1)
             while b != common:
@@ -130,7 +137,7 @@ def _best_edge(
                 if near + far > best * part_d * rest_d and part_h > 0 and part_h < float32(0.9999) * total_h:
                     best = float32(1.00001) * (near + far) / (part_d * rest_d)
                     inside = near > far
-                    found = (f, b - side, inside == (side == 1), best)
+                    found = (f, b - side, inside == (side == 1))
                 b += move
     return found
 
@@ -144,9 +151,7 @@ def search_boxes(
     paths: Integers,
     given: Integers,
     lengths: Integers,
-    most: int,
     ridge: float,
-    shrink: float,
 ) -> None:
     """Extend each trial's path [edges, (input, bin, above)] from its `given` edges, and set its length."""
     for trial in range(len(paths)):
@@ -156,13 +161,11 @@ def search_boxes(
         for e in range(length):
             n = _narrow(search, n, path[e, 0], grid.cuts[path[e, 1]], path[e, 2] > 0)
         g, h = search.slopes[outputs[trial]], search.curvatures[outputs[trial]]
-        while length < len(path) and n >= 8 and length < lengths[trial]:
-            f, b, above, _ = _best_edge(
-                grid, search, n, outputs[trial], allowed[trial, length], most, float32(ridge)
-            )
+        while length < len(path) and n >= 8:
+            f, b, above = _best_edge(grid, search, n, outputs[trial], allowed[trial, length], float32(ridge))
             if f < 0:
                 break
-            above ^= length == 0 and trial % 4 == 2
+            above ^= length == 0 and trial % 4 == 2  # some trials look into the weaker side
             path[length, 0], path[length, 1], path[length, 2] = f, b, above
             length += 1
             n = _narrow(search, n, f, grid.cuts[b], above)
@@ -172,7 +175,7 @@ def search_boxes(
                 total_h += h[row]
             if length > 1:
                 for row in search.members[:n]:
-                    g[row] -= float32(shrink) * total_g / total_h * h[row]
+                    g[row] -= float32(SHRINK) * total_g / total_h * h[row]
         lengths[trial] = length
 
 
@@ -186,7 +189,7 @@ def place_edges(
     paths: Integers,
     given: Integers,
 ) -> None:
-    """Start trials from some of the edges [terms, (threshold, slope)] of their parents."""
+    """Start trials from their parents' edges [terms, (threshold, slope)]: random keys drop or flip some."""
     first = 0
     for trial in range(len(sizes)):
         length = 0

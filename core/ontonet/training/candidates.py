@@ -9,21 +9,28 @@ from ontonet.arrays import Floats, Integers
 from ontonet.compiled.nodes import Nodes
 from ontonet.training.boxes import Grid, Search, binned, list_boxes, place_edges, search_boxes
 from ontonet.training.draft import Draft
-from ontonet.training.knobs import T
 from ontonet.training.pool import UNUSED, Pool
 from ontonet.training.residuals import CHUNK, Residuals
 from ontonet.training.starts import random_nodes
 from ontonet.training.tuning import tune
 from ontonet.transfer import Role
 
+TRIES = 5  # random dense nodes are screened for each one that is trained
+TEAM_STEPS = 40  # of that training, on a small table
+MOST_EDGES = 6  # of a box
+SHARP, SOFT = 0.01, 0.2  # an edge's half-width, as a share of its input's bins
+SOFT_BONUS = 0.3  # nats; a sharp edge must win by this, since it was placed to fit the noise too
 FAR = 3.0  # the reach that puts an interval's other edge beyond most of the data
 
 
-def charges(draft: Draft, nodes: Nodes, n_rows: int, wary=1.0) -> Floats:
-    """[nodes] the gain, in nats, that a node's freedom would bring it on noise alone, scaled down."""
+def charges(draft: Draft, nodes: Nodes, n_rows: int, wary: float = 1.0) -> Floats:
+    """[nodes] the gain, in nats, that a node's freedom would bring it on noise alone, scaled down.
+
+    `wary` multiplies the part that is due to a dense node's parameters.
+    """
     fitted = wary * 0.5 * np.minimum(draft.pool.freedoms(nodes), n_rows / 20)
-    searched = T.edge * nodes.sizes * (1 + 0.5 * np.log(draft.n_inputs))
-    return T.pen * (np.where(draft.pool.is_box[nodes.kinds], searched, fitted) + 0.5 * len(draft.weights))  # type: ignore[no-any-return]
+    searched = 1.2 * nodes.sizes * (1 + 0.5 * np.log(draft.n_inputs))
+    return 0.3 * (np.where(draft.pool.is_box[nodes.kinds], searched, fitted) + 0.5 * len(draft.weights))
 
 
 def dense_candidates(
@@ -37,12 +44,10 @@ def dense_candidates(
 ) -> Nodes:
     """Start many nodes of each kind at rows that are badly fitted, and train the most promising together."""
     draft, rows = residuals.draft, residuals.rows
-    each = math.ceil(count * T.cmul / len(kinds))
-    tries = int(each * T.screen + 4)
+    each = math.ceil(count / len(kinds))
+    tries = each * TRIES + 4
     pairs = _draw(np.abs(residuals.slopes).sum(axis=0), (2, len(kinds) * tries), rng)
-    nodes = random_nodes(
-        draft.pool, kinds.repeat(tries), rows.x, pairs, rng, relevance, 1 + T.narrow * draft.nodes.n
-    )
+    nodes = random_nodes(draft.pool, kinds.repeat(tries), rows.x, pairs, rng, relevance, 1 + draft.nodes.n)
     gains, weights = residuals.screen(nodes, CHUNK)
     best = (gains.reshape(-1, tries).argsort()[:, -each:] + tries * np.arange(len(kinds))[:, None]).ravel()
     first = draft.n_inputs + 1
@@ -53,8 +58,8 @@ def dense_candidates(
         ),
         ridge=np.concatenate([draft.ridge[:first], np.full(len(best), draft.node_ridge)]),
     )
-    steps = int(care * T.csteps * max(1, rows.n / 1024) ** 0.5)
-    return tune(team, rows, steps, rng, interrupted, rate=T.crate, offset=residuals.scores).nodes
+    steps = int(care * TEAM_STEPS * max(1, rows.n / 1024) ** 0.5)
+    return tune(team, rows, steps, rng, interrupted, rate=1.7, offset=residuals.scores).nodes
 
 
 def box_candidates(
@@ -62,48 +67,41 @@ def box_candidates(
 ) -> Nodes:
     """Search for boxes, give each sharp or soft edges as suits it, and keep the most promising."""
     draft = residuals.draft
-    sizes, (inputs, bins, above) = _searched(residuals, grid, int(T.trials0 + care * T.trials * count), rng)
+    sizes, (inputs, bins, above) = _searched(residuals, grid, int(4 + 2 * care * count), rng)
     first, last = grid.starts[inputs], grid.starts[inputs + 1] - 1
-    reach = ((last - first + 1) * np.array([[0.01], [T.soft]])).astype(
-        np.intp
-    )  # bins, for sharp and for soft
+    reach = ((last - first + 1) * np.array([[SHARP], [SOFT]])).astype(np.intp)
     span = grid.levels[np.minimum(bins + 1 + reach, last)] - grid.levels[np.maximum(bins - reach, first)]
-    thresholds, slopes = (
-        np.minimum(grid.cuts[bins], grid.levels[last]),
-        (16 * above - 8) / np.maximum(span, 1e-4),
-    )
-    kinds, sizes, inputs, thresholds = (
-        np.concatenate([each, each]) for each in (np.resize(kinds, len(sizes)), sizes, inputs, thresholds)
-    )
-    both, n = _from_edges(draft.pool, kinds, sizes, inputs, thresholds, slopes.ravel()), len(sizes) // 2
+    thresholds = np.minimum(grid.cuts[bins], grid.levels[last])
+    slopes = (16 * above - 8) / np.maximum(span, 1e-4)
+    n = len(sizes)
+    kinds, sizes, inputs = (np.tile(each, 2) for each in (np.resize(kinds, n), sizes, inputs))
+    both = _from_edges(draft.pool, kinds, sizes, inputs, np.tile(thresholds, 2), slopes.ravel())
     worth = (residuals.screen(both)[0] - charges(draft, both, residuals.rows.n)).reshape(2, n)
-    chosen = np.arange(n) + n * (worth[1] + T.soften > worth[0])
-    return both.take(chosen[worth.max(axis=0).argsort()[-int(8 + T.keep * count) :]])
+    chosen = np.arange(n) + n * (worth[1] + SOFT_BONUS > worth[0])
+    return both.take(chosen[worth.max(axis=0).argsort()[-int(8 + 4 * count) :]])
 
 
 def _searched(
     residuals: Residuals, grid: Grid, trials: int, rng: np.random.Generator
 ) -> tuple[Integers, Integers]:
     """The boxes' sizes, and their edges [(input, bin, above), edges]. Some start from a node's edges."""
-    rows, pool, nodes, depth = residuals.rows, residuals.draft.pool, residuals.draft.nodes, round(T.depth)
-    paths, given = np.zeros((trials, depth, 3), np.intp), np.zeros(trials, np.intp)
+    rows, pool, nodes = residuals.rows, residuals.draft.pool, residuals.draft.nodes
+    paths, given = np.zeros((trials, MOST_EDGES, 3), np.intp), np.zeros(trials, np.intp)
     if len(boxes := pool.is_box[nodes.kinds].nonzero()[0]):
-        parents = nodes.take(boxes[rng.integers(len(boxes), size=int(trials * T.parents))])
-        keys, heirs = rng.random((parents.n, depth), np.float32), slice(trials - parents.n, trials)
+        parents = nodes.take(boxes[rng.integers(len(boxes), size=trials // 2)])
+        keys, heirs = rng.random((parents.n, MOST_EDGES), np.float32), slice(trials - parents.n, trials)
         place_edges(
             grid, parents.sizes, parents.inputs, _as_edges(pool, parents), keys, paths[heirs], given[heirs]
         )
     outputs = _draw(np.einsum("kn,kn->k", residuals.slopes, residuals.slopes), trials, rng)
-    shut_out = rng.random((trials, depth, 1), np.float32) * np.float32(
-        0.7
-    )  # the share of inputs, for variety
+    shut_out = rng.random((trials, MOST_EDGES, 1), np.float32) * np.float32(0.7)  # inputs, for variety
     shut_out[0] = 0
-    allowed = rng.random((trials, depth, len(rows.x)), np.float32) - shut_out
+    allowed = rng.random((trials, MOST_EDGES, len(rows.x)), np.float32) - shut_out
     room = (np.empty(rows.n, np.uint32), np.empty((len(grid.cuts), 2), np.float32))
     search = Search(rows.x, *binned(grid, rows), residuals.slopes.copy(), residuals.curvatures, *room)
-    lengths, ridge = np.full(trials, depth), residuals.draft.node_ridge * T.sridge + 1.0
-    search_boxes(grid, search, outputs, allowed, paths, given, lengths, int(T.hrows), ridge, T.shrink)
-    sizes, edges = np.empty(trials * depth, np.intp), np.empty((trials * depth * depth, 3), np.intp)
+    lengths, ridge = np.empty(trials, np.intp), residuals.draft.node_ridge + 1.0
+    search_boxes(grid, search, outputs, allowed, paths, given, lengths, ridge)
+    sizes, edges = np.empty(trials * MOST_EDGES, np.intp), np.empty((trials * MOST_EDGES**2, 3), np.intp)
     n_boxes, n_edges = list_boxes(paths, given, lengths, sizes, edges)
     return sizes[:n_boxes], edges[:n_edges].T
 

@@ -45,7 +45,7 @@ def freeze(draft: Draft) -> Draft:
     d = draft.n_inputs
     order = np.r_[:d, d + 1 : len(draft.ridge), d]
     frozen = draft.frozen + unpack(draft.nodes, draft.pool.functions)
-    weights = draft.weights.take(order, 1)
+    weights = np.ascontiguousarray(draft.weights[:, order])
     return draft._replace(nodes=draft.pool.no_nodes, weights=weights, ridge=draft.ridge[order], frozen=frozen)
 
 

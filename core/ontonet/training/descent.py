@@ -25,7 +25,7 @@ class Scratch(NamedTuple):
     weight_slopes: Floats  # [outputs, inputs + 1 + nodes]
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def exp(typing: Any, a: Any) -> Any:
     """A float32 exponential that numba's loops can vectorise."""
 
@@ -35,7 +35,7 @@ def exp(typing: Any, a: Any) -> Any:
     return float32(float32), generate
 
 
-@njit(_nrt=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@njit(_nrt=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]
 def _multiply(left: Floats, right: Floats, out: Floats) -> None:
     np.dot(left, right, out)
 

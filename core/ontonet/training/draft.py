@@ -8,7 +8,6 @@ from ontonet.arrays import Flags, Floats, Integers
 from ontonet.compiled.nodes import Nodes, fill_values, workspace
 from ontonet.network import Network, Node
 from ontonet.training.descent import Scratch, fill_scores, to_slopes
-from ontonet.training.knobs import T
 from ontonet.training.losses import Loss
 from ontonet.training.pool import Pool
 from ontonet.training.rows import Rows
@@ -27,9 +26,7 @@ class Draft(NamedTuple):
     weights: Floats  # [outputs, signals]
     ridge: Floats  # [signals] the precision of each weight's prior
     tables: tuple[Floats, ...]  # [outputs, levels] each
-    dispersion: float = (
-        1.0  # the loss over this is a log likelihood; under the squared loss, the noise's variance
-    )
+    dispersion: float = 1.0  # the loss over this is a log likelihood; for squared loss, the noise's variance
     frozen: tuple[Node, ...] = ()
     n_links: int = 0  # the first frozen nodes may be enhanced inputs
 
@@ -55,7 +52,7 @@ class Draft(NamedTuple):
     def n_parameters(self) -> int:
         """As `Network` counts them, or a few more."""
         inputs, outputs = self.n_inputs - len(self.frozen), self.stored_outputs
-        linear = min(inputs * outputs, np.count_nonzero(self.ridge[:inputs] < OFF) * (outputs + 1))
+        linear = min(inputs * outputs, int((self.ridge[:inputs] < OFF).sum()) * (outputs + 1))
         levels = sum(table.shape[1] for table in self.tables if table.any())
         frozen = sum(
             node.weights.size + node.settings.size + len(node.inputs) + outputs for node in self.frozen
@@ -127,6 +124,6 @@ class Draft(NamedTuple):
 
     @property
     def node_ridge(self) -> float:
-        """The precision of a new node's weight. Later nodes correct less, so it rises as the network grows."""
-        start, rise = (T.lv, T.mpc) if self.loss.classifies else (T.lvr, T.mpr)
+        """The precision of a new node's weight. Later nodes correct less, so it rises with their number."""
+        start, rise = (1.5, 0.1) if self.loss.classifies else (3.0, 0.6)
         return float(start * (1 + self.nodes.n / 10) ** rise)

@@ -12,13 +12,11 @@ from ontonet.network import Network, Node
 from ontonet.options import TrainingOptions
 from ontonet.training.boxes import grid_of
 from ontonet.training.budget import Budget
-from ontonet.training.conversion import merge, publish, reopen
 from ontonet.training.committee import elect
-from ontonet.training.prototypes import CONE, prototypes
+from ontonet.training.conversion import merge, publish, reopen
 from ontonet.training.elm import Machines, search
 from ontonet.training.exact import polished
 from ontonet.training.finishing import finish
-from ontonet.training.knobs import T
 from ontonet.training.learner import Learner, Setting
 from ontonet.training.linear import constant, fit_linear
 from ontonet.training.links import linked, renormalising, screened, size_of
@@ -26,6 +24,7 @@ from ontonet.training.losses import loss_of
 from ontonet.training.outcome import Monitor, Outcome, Stage
 from ontonet.training.pool import pool_of
 from ontonet.training.problem import Fold, Problem
+from ontonet.training.prototypes import CONE, cones_suit, prototypes
 from ontonet.training.pruning import fit_budget, remove
 from ontonet.training.race import Race, seconds_spent
 from ontonet.training.recipes import recipe_of
@@ -84,9 +83,8 @@ def node_counts(options: TrainingOptions, default: int) -> dict[TransferFunction
     """A given architecture: the stated counts, or `max_nodes` shared evenly among the pool."""
     counts: dict[TransferFunction, int] = {}
     total = default if options.max_nodes is None else options.max_nodes
-    stated = [([name], count) for name, count in (options.node_counts or {}).items()]
-    for names, count in stated or [(options.pool, total)]:
-        functions = resolve_pool(names)
+    stated = [(resolve_pool([name]), count) for name, count in (options.node_counts or {}).items()]
+    for functions, count in stated or [(resolve_pool(options.pool), total)]:
         for place, function in enumerate(functions):
             counts[function] = counts.get(function, 0) + len(range(place, count, len(functions)))
     return counts
@@ -103,13 +101,8 @@ class _Fit:
         budget: Budget,
         spread: Spread,
     ) -> None:
-        self.problem, self.folds, self.options, self.start, self.budget = (
-            problem,
-            folds,
-            options,
-            start,
-            budget,
-        )
+        self.problem, self.folds, self.options = problem, folds, options
+        self.start, self.budget = start, budget
         x = np.ascontiguousarray(problem.values, np.float32)
         n = x.shape[1]
         self.final_rows = np.arange(n) if final_rows is None else final_rows
@@ -123,11 +116,12 @@ class _Fit:
 
         counts = node_counts(options, FIXED_NODES)
         inherited = dict.fromkeys(node.function for node in start.nodes) if start else {}
-        self.remembers = options.effort == "best" and T.cones and n <= 20000
+        recipe, quotas = recipe_of(options.effort, bool(folds)), np.array(list(counts.values()))
+        self.remembers = recipe.remembers and not start and cones_suit(problem, options)
         self.pool = pool_of(tuple(counts | inherited | ({CONE: 0} if self.remembers else {})))
         # Threads take whole learners, or on a large table pieces of one learner's work.
-        self.outer, inner = (map, spread) if n >= MANY_ROWS else (spread, map)
-        recipe, quotas = recipe_of(options.effort, bool(folds)), np.array(list(counts.values()))
+        self.outer: Spread = map if n >= MANY_ROWS else spread
+        inner: Spread = spread if n >= MANY_ROWS else map
         self.setting = Setting(recipe, budget.for_growth(), grid_of(x), np.arange(len(counts)), quotas, inner)
 
     def run(self, monitor: Monitor, checkpoint: bytes | None) -> Outcome:
@@ -136,17 +130,16 @@ class _Fit:
         held = np.concatenate([np.empty(0, np.intp), *(fold.held for fold in self.folds)])
         rows = self.rows.take(self.rng.permutation(self.final_rows))
         setting = replace(self.setting, budget=self.budget.for_finishing())
-        seen = not self.folds or (len(self.folds) > 1 and len(held) >= rows.n)
-        jury, recipe = race.tracks[0].jury, setting.recipe
-        large = None
-        if self.remembers:
+        jury, cones = race.tracks[0].jury, None
+        if self.remembers and not self.setting.budget.interruption():
             empty = constant(self.pool, self.loss, rows, self.problem.n_levels)
-            large = prototypes(empty, self.rows, self.folds, self.final_rows, jury, self.rng, self.setting.budget.interruption)
-        committee = elect(verdict.winner, verdict.entrants, jury, recipe.seats, large)
-        grown = {lap: share for lap, share in committee.shares.items() if lap is not large}
-        final = finish(grown, rows, setting, self.rng, self.outer, sized=self.strategy.sized, seen=seen)
-        if large and (share := committee.shares.get(large)):
-            final = merge([final, *large.drafts], [1 - share, share])
+            interrupted = self.setting.budget.interruption
+            cones = prototypes(empty, self.rows, self.folds, self.final_rows, jury, self.rng, interrupted)
+        committee = elect(verdict.winner, verdict.entrants, jury, setting.recipe.seats, cones)
+        grown = {lap: share for lap, share in committee.shares.items() if lap is not cones}
+        final = finish(grown, rows, setting, self.rng, self.outer, self.strategy.sized)
+        if cones and (share := committee.shares.get(cones)):
+            final = merge([final, *cones.drafts], [1 - share, share])
 
         def published(scores: np.ndarray) -> np.ndarray:
             return self.loss.published(scores[:, : len(held)])
@@ -166,7 +159,9 @@ class _Fit:
             self.rows.take(self.rng.permutation(rows))
             for rows in [f.train for f in self.folds] or [self.final_rows]
         ]
-        jury = Jury([self.rows.take(fold.held) for fold in self.folds] or parts, self.loss, self.setting.recipe.thrift)
+        jury = Jury(
+            [self.rows.take(fold.held) for fold in self.folds] or parts, self.loss, self.setting.recipe.thrift
+        )
         empty = [constant(self.pool, self.loss, rows, self.problem.n_levels) for rows in parts]
         tracks = [
             Track(
@@ -198,11 +193,8 @@ class _Fit:
                 if own:
                     learner.adopt(linked(learner.draft, own))
                     learner.tune()
-                if self.pool.is_box[learner.setting.kinds].any() and T.lsparse and not self.start:
-                    remove(
-                        learner,
-                        by_input=T.lsparse * 0.5 * (np.log(draft.n_inputs + 1) + draft.stored_outputs),
-                    )
+                if learner.has_boxes and not self.start:  # few inputs matter where rules suit a table
+                    remove(learner, by_input=0.5 * (np.log(draft.n_inputs + 1) + draft.stored_outputs))
                 if fit_budget(learner):
                     learner.tune()
         return race
@@ -222,11 +214,7 @@ class _Fit:
         """One for each track."""
         kinds = self.setting.kinds
         smooth = kinds[~self.pool.is_box[kinds]]
-        if len(T.tracks) > 1 and (
-            self.strategy.sized
-            or not (self.folds and self.setting.recipe.rivals)
-            or len(smooth) in (0, len(kinds))
-        ):
-            return [self.setting]
-        first = self.setting if T.mixed else replace(self.setting, kinds=kinds[self.pool.is_box[kinds]])
-        return [replace(self.setting, kinds={"m": kinds, "s": smooth, "b": kinds[self.pool.is_box[kinds]]}[c]) for c in T.tracks]
+        rivals = self.folds and self.setting.recipe.rivals and not self.strategy.sized
+        if rivals and 0 < len(smooth) < len(kinds):
+            return [self.setting, replace(self.setting, kinds=smooth)]
+        return [self.setting]

@@ -1,11 +1,12 @@
 """Adding nodes: candidates of every function compete on the loss that they would remove."""
 
+import math
+
 import numpy as np
 
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.nodes import Nodes
 from ontonet.training.candidates import box_candidates, charges, dense_candidates
-from ontonet.training.knobs import T
 from ontonet.training.learner import Learner
 from ontonet.training.linear import reweighed
 from ontonet.training.losses import HUBER, SQUARED
@@ -13,26 +14,26 @@ from ontonet.training.outcome import Contender
 from ontonet.training.residuals import Residuals
 from ontonet.training.survey import Survey
 
+BATCH, MOST_BATCHES = 64, 4  # many nodes are added in batches, each found on what the one before has left
+MANY_NODES, NEWEST = 800, 200  # in a network this large, candidates are weighed against the newest nodes only
+WARY = 4.0  # beside boxes, dense nodes pay this much more; the smooth track is where they have their chance
+
 
 def next_count(learner: Learner) -> int:
     """How many nodes a round adds: a share of those there, and more at once for many rows or classes."""
     recipe, draft = learner.setting.recipe, learner.draft
-    opening = (
-        0
-        if recipe.exact
-        else max(min(len(draft.weights) // 2, 16), int(T.first * (learner.rows.n / 500) ** 0.5))
-    )
+    opening = 0 if recipe.exact else max(min(len(draft.weights) // 2, 16), int((learner.rows.n / 500) ** 0.5))
     return max(recipe.fewest, round(draft.n_nodes * recipe.growth), opening)
 
 
 def add_nodes(learner: Learner, count: int, kinds: Integers | None = None, keep_all: bool = False) -> bool:
-    """Add the best `count` that the budget allows, and drop nodes that have died. False if none could be added."""
-    batches = min(-(-count // T.batch), T.batches)
+    """Add the best `count` that the budget allows, and drop dead nodes. False if none could be added."""
+    batches = min(math.ceil(count / BATCH), MOST_BATCHES)
     for batch in range(batches):
         if batch and learner.draft.loss.code in (SQUARED, HUBER):
             learner.adopt(learner.draft)
         elif batch:
-            learner.tune(T.between)
+            learner.tune(0.15)
         if not _add_batch(learner, len(range(batch, count, batches)), kinds, keep_all):
             return batch > 0
     return batches > 0
@@ -50,20 +51,22 @@ def _add_batch(learner: Learner, count: int, kinds: Integers | None, keep_all: b
         candidates = candidates.take((draft.node_sizes(candidates) <= room).nonzero()[0])
     if not candidates.n or budget.interruption():
         return False
-    survey = Survey(residuals, candidates, held=0 if draft.nodes.n < T.whole else draft.nodes.n - T.window)
-    chosen, gains = survey.select(charges(draft, candidates, learner.rows.n, T.dpen if draft.pool.is_box[learner.setting.kinds].any() else 1), count)
+    survey = Survey(residuals, candidates, held=0 if draft.nodes.n < MANY_NODES else draft.nodes.n - NEWEST)
+    wary = WARY if learner.has_boxes else 1.0
+    chosen, gains = survey.select(charges(draft, candidates, learner.rows.n, wary), count)
     if room < np.inf:
         chosen = chosen[draft.node_sizes(candidates)[chosen].cumsum() <= room]
     learner.contenders += _contenders(learner, candidates, gains, chosen)
 
-    grown, weights = reweighed(draft, survey), np.zeros((len(draft.weights), len(chosen)))
+    grown = reweighed(draft, survey)
+    weights: Floats = np.zeros((len(draft.weights), len(chosen)))
     if draft.loss.code in (SQUARED, HUBER):
         step, weights = survey.step_with(chosen)
         grown = grown._replace(weights=grown.weights + step)
     grown = grown.add(candidates.take(chosen), weights)
     dead = np.zeros(len(grown.ridge), bool)
     old = slice(draft.n_inputs + 1, len(draft.ridge))
-    dead[old] = np.square(draft.weights[:, old]).sum(axis=0) < 2 * T.drop * survey.variances[old]
+    dead[old] = np.square(draft.weights[:, old]).sum(axis=0) < 0.2 * survey.variances[old]
     if dead.any() and not keep_all:
         grown.weights[:, draft.n_inputs] += grown.weights[:, old] @ (survey.means * dead[: old.stop])[old]
         grown = grown.without(dead)

@@ -9,7 +9,6 @@ from ontonet.compiled.node_kernel import BLOCK
 from ontonet.training.boxes import Grid, grid_of
 from ontonet.training.budget import Budget
 from ontonet.training.draft import Draft
-from ontonet.training.knobs import T
 from ontonet.training.outcome import Contender
 from ontonet.training.recipes import Recipe
 from ontonet.training.residuals import Residuals
@@ -17,6 +16,8 @@ from ontonet.training.rows import Rows, padded
 from ontonet.training.threads import Spread
 from ontonet.training.tuning import tune
 
+FEWEST_STEPS, EPOCHS = 100, 4  # together, the length of a tuning
+JUDGING_ROWS = 8192  # enough to choose among candidates for a small network
 FEW_ROWS = 1024  # never worth thinning out
 EXACT_DISPERSION = 0.02  # for noiseless classes: each row counts as fifty
 
@@ -40,12 +41,17 @@ class Learner:
     def __init__(
         self, draft: Draft, rows: Rows, setting: Setting, rng: np.random.Generator, taught: bool = False
     ) -> None:
-        """`taught` rows have another network's predictions as targets, so their errors do not measure noise."""
+        """The targets of `taught` rows are a network's predictions, so errors on them are not noise."""
         self.rows, self.setting, self.rng, self.taught = rows, setting, rng, taught
         self.grid = setting.grid
         self.relevance: Floats = np.ones(len(rows.x), np.float32)
         self.contenders: list[Contender] = []
         self.adopt(draft)
+
+    @property
+    def has_boxes(self) -> bool:
+        """Whether boxes are among the nodes that it may add."""
+        return bool(self.draft.pool.is_box[self.setting.kinds].any())
 
     def adopt(self, draft: Draft) -> None:
         """Take this draft, score it, and measure the noise that it leaves."""
@@ -68,25 +74,15 @@ class Learner:
 
     def residuals(self) -> Residuals:
         """On enough rows to judge nodes for a network of this size."""
-        return Residuals(
-            self.draft, *self._focus(min(max(T.sample, 100 * self.draft.nodes.n), T.most)), self.setting.spread
-        )
+        most = min(max(JUDGING_ROWS, 100 * self.draft.nodes.n), 3 * JUDGING_ROWS)
+        return Residuals(self.draft, *self._focus(most), self.setting.spread)
 
     def tune(self, length: float = 1.0, rate: float = 1.0) -> None:
         rows, setting = self._focus(np.inf)[0], self.setting
         epoch = min(rows.n, 8192 + 100 * self.draft.nodes.weights.size) / BLOCK  # a small draft soon settles
-        steps = int(length * setting.recipe.care * (T.minsteps + T.epochs * epoch))
-        self.adopt(
-            tune(
-                self.draft,
-                rows,
-                steps,
-                self.rng,
-                setting.budget.interruption,
-                rate=rate,
-                spread=setting.spread,
-            )
-        )
+        steps = int(length * setting.recipe.care * (FEWEST_STEPS + EPOCHS * epoch))
+        interrupted = setting.budget.interruption
+        self.adopt(tune(self.draft, rows, steps, self.rng, interrupted, rate=rate, spread=setting.spread))
 
     def _focus(self, most: float) -> tuple[Rows, Floats]:
         """At most about this many rows, weighted to stand for all, and their scores.
@@ -100,7 +96,7 @@ class Learner:
         if classifies:
             slopes, curvatures = self.draft.derivatives(self.scores, rows)
             doubt = ((np.abs(slopes) + curvatures).sum(axis=0) * rows.weight)[: rows.n]
-            chance = doubt / np.float32(0.5 * max(doubt.mean(), 0.02)) + np.float32(T.floor)
+            chance = doubt / np.float32(0.5 * max(doubt.mean(), 0.02)) + np.float32(0.05)
             if rows.n <= most and np.minimum(chance, 1).mean() > 0.7:
                 return rows, self.scores
         for _ in range(3):  # chances above 1 are cut, so one rescaling falls short

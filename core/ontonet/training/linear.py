@@ -5,7 +5,6 @@ from scipy import special, stats
 
 from ontonet.arrays import Floats, Integers
 from ontonet.training.draft import OFF, Draft
-from ontonet.training.knobs import T
 from ontonet.training.learner import Learner
 from ontonet.training.losses import LOGISTIC, SQUARED, Loss
 from ontonet.training.pool import Pool
@@ -14,6 +13,11 @@ from ontonet.training.rows import Rows
 from ontonet.training.survey import Survey
 
 MOST_LINEAR = 256  # inputs on the linear path; a round's cost grows with the square of this
+FALSE_DISCOVERIES = 0.2  # the share of idle inputs that a very wide table may put on it
+LINEAR_FREEDOM, NODE_FREEDOM = (
+    3.0,
+    20.0,
+)  # of the Student-t priors: few inputs matter, but most nodes do
 BIAS_RIDGE = 1e-3
 TABLE_EVIDENCE = 3.0  # standard errors by which levels must differ before a table is worth its numbers
 
@@ -34,20 +38,20 @@ def fit_linear(learner: Learner) -> None:
         _open(learner, np.arange(d))
         _refit(learner)
     else:
-        for _ in range(T.passes):  # each fit uncovers inputs that stronger ones hid
+        for _ in range(4):  # each fit uncovers inputs that stronger ones hid
             _open(learner, _discoveries(learner.draft, gains))
             gains = learner.residuals().screen_inputs()
-        evidence += T.wide * d / MOST_LINEAR * (learner.draft.ridge[:d] < OFF)
-    relevance = np.sqrt(1 + evidence) if d <= MOST_LINEAR else (1 + evidence) ** T.wpow
+        evidence += 10 * d / MOST_LINEAR * (learner.draft.ridge[:d] < OFF)
+    relevance = np.sqrt(1 + evidence)
     learner.relevance = relevance / relevance.mean()
 
 
 def _discoveries(draft: Draft, gains: Floats) -> Integers:
-    """Of very many inputs, those off the linear path whose gains are unlikely to be chance, as far as room goes."""
+    """Inputs off the linear path whose gains are unlikely to be chance, as far as there is room."""
     off = (draft.ridge[: draft.n_inputs] >= OFF).nonzero()[0]
     off = off[np.argsort(-gains[off], kind="stable")]
     chances = special.gammaincc(draft.stored_outputs / 2, gains[off].astype(float))
-    found = off[stats.false_discovery_control(chances) < T.fdr]
+    found = off[stats.false_discovery_control(chances) < FALSE_DISCOVERIES]
     return found[: MOST_LINEAR - (draft.n_inputs - len(off))]  # type: ignore[no-any-return]
 
 
@@ -69,13 +73,13 @@ def _refit(learner: Learner) -> None:
 
 
 def reweighed(draft: Draft, survey: Survey) -> Draft:
-    """Set each weight's ridge from its size: heavy-tailed priors, the linear path's by MacKay's evidence rule."""
+    """Set each weight's ridge from its size, under heavy-tailed priors; the linear path's by its evidence."""
     d, outputs, ridge = draft.n_inputs, draft.stored_outputs, draft.ridge.copy()
     sizes, on = np.einsum("kj,kj->j", draft.weights, draft.weights), ridge[:d] < OFF
     learned = np.maximum(1 - ridge[:d] * survey.variances[:d], 0)[on] * outputs
     shared = min(max((learned.sum() + 1) / (sizes[:d].sum() + 0.02), 0.02), 1e4)
-    ridge[:d][on] = (T.nul + learned) / (T.nul / shared + sizes[:d][on])
-    ridge[d + 1 :] = 1 / (1 / draft.node_ridge + sizes[d + 1 :] / (T.nu * outputs))
+    ridge[:d][on] = (LINEAR_FREEDOM + learned) / (LINEAR_FREEDOM / shared + sizes[:d][on])
+    ridge[d + 1 :] = 1 / (1 / draft.node_ridge + sizes[d + 1 :] / (NODE_FREEDOM * outputs))
     return draft._replace(ridge=ridge)
 
 

@@ -42,7 +42,7 @@ class Loss:
 
     def values(self, scores: Floats, target: Floats) -> Floats:
         """[rows]; comparable between rounds."""
-        return np.square(scores[0] - target[0])
+        return np.square(scores[0] - target[0])  # type: ignore[no-any-return]
 
     def curvature(self, slopes: Floats, target: Floats) -> Floats:
         return np.ones_like(slopes)
@@ -68,7 +68,7 @@ class Loss:
 
     def published(self, scores: Floats, origin: bool = True) -> Floats:
         """Scores, or without the origin weights, in the terms of `Network`."""
-        return scores.astype(float) * self.unit + self.origin * origin
+        return scores.astype(float) * self.unit + self.origin * origin  # type: ignore[no-any-return]
 
     def internal(self, scores: Floats, origin: bool = True) -> Floats:
         return ((scores - self.origin * origin) / self.unit).astype(np.float32)
@@ -83,7 +83,7 @@ class Huber(Loss):
     code = HUBER
 
     def values(self, scores: Floats, target: Floats) -> Floats:
-        return np.abs(scores[0] - target[0])
+        return np.abs(scores[0] - target[0])  # type: ignore[no-any-return]
 
     def curvature(self, slopes: Floats, target: Floats) -> Floats:
         return np.full_like(slopes, 0.8)  # the share of normal errors that fall within the width
@@ -106,7 +106,7 @@ class Quantile(Huber):
 
     def values(self, scores: Floats, target: Floats) -> Floats:
         error = target[0] - scores[0]
-        return np.maximum(self.quantile * error, (self.quantile - 1) * error)
+        return np.maximum(self.quantile * error, (self.quantile - 1) * error)  # type: ignore[no-any-return]
 
     def curvature(self, slopes: Floats, target: Floats) -> Floats:
         rise = slopes + self.quantile  # the mean of this curvature is the errors' density at the quantile
@@ -173,10 +173,10 @@ class Softmax(Logistic):
     code = SOFTMAX
 
     def targets(self, target: Floats) -> Floats:
-        return (target == np.arange(self.n_outputs)[:, None]).astype(np.float32)
+        return (target == np.arange(self.n_outputs)[:, None]).astype(np.float32)  # type: ignore[no-any-return]
 
     def constant(self, mean: Floats) -> Floats:
-        return np.log(mean + 1e-6)
+        return np.log(mean + 1e-6)  # type: ignore[no-any-return]
 
     def expected(self, scores: Floats) -> Floats:
         return special.softmax(scores, axis=0)  # type: ignore[no-any-return]

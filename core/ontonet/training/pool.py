@@ -13,7 +13,6 @@ import numpy as np
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.node_kernel import kernel_address
 from ontonet.compiled.nodes import Nodes
-from ontonet.training.knobs import T
 from ontonet.transfer import Parameter, Role, TransferFunction
 
 STRIDE, PRECISION, ANCHOR, TAIL, LOW, HIGH = range(6)
@@ -24,14 +23,14 @@ LARGEST = 1e7
 def _prior(parameter: Parameter, width: float) -> tuple[float, ...]:
     """For inputs of unit spread, and an output function of this width."""
     stride, precision, tail = {
-        Role.DIRECTION: (T.lrw * width, T.lw / width**2, T.tw / width**2),
+        Role.DIRECTION: (width, 4 / width**2, 0.5 / width**2),
         Role.OFFSET: (width, 0.05, 0),
-        Role.CENTRE: (1, T.lt, 0),
-        Role.SCALE: (0.5, T.ls, T.ts),
-        Role.THRESHOLD: (T.lre, 0, 0),
-        Role.SLOPE: (T.lrs, T.lslope, 1),
-        Role.REACH: (T.lre, 0, 0),
-        Role.BEND: (0.3 * width, T.lbend / width**2, 0),
+        Role.CENTRE: (1, 0.2, 0),
+        Role.SCALE: (0.5, 8, 2),
+        Role.THRESHOLD: (1.5, 0, 0),
+        Role.SLOPE: (0.8, 0.6, 1),
+        Role.REACH: (1.5, 0, 0),
+        Role.BEND: (0.3 * width, 2.5 / width**2, 0),
         Role.SHAPE: (0.5, 2, 0),
     }[parameter.role]
     return (

@@ -13,14 +13,14 @@ class Problem:
     values: Floats  # [inputs, rows], best as float32
     codes: Integers  # [tables, rows]; code 0 is a gap, or a rare or unseen level
     n_levels: tuple[int, ...]  # for each row of codes, one more than its largest possible code
-    target: Floats | Integers  # [rows] numbers in their own units, or class numbers from 0
+    target: Floats  # [rows] numbers in their own units, or class numbers from 0
     loss: LossName
     n_classes: int = 0
     weights: Floats | None = None  # [rows], not negative
 
 
 class Fold(NamedTuple):
-    """Row numbers. The final network is fitted on the rows of all folds, held ones too, unless told otherwise."""
+    """Row numbers. The final network is fitted on held rows too, unless told otherwise."""
 
     train: Integers
     held: Integers
@@ -28,9 +28,6 @@ class Fold(NamedTuple):
 
 def fold_plan(n_rows: int, effort: str) -> tuple[int, int]:
     """Into how many parts to split the rows, and how many of the parts to hold out in turn."""
-    from ontonet.training.knobs import T
-    if T.plan:
-        return T.plan(n_rows)
     if effort == "best":
         return (5, 5) if n_rows < 200_000 else (10, 3)
     if effort == "fast":

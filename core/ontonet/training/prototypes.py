@@ -4,6 +4,7 @@ Growth keeps only what pays for its numbers. Where the signal lies in thousands 
 member of a committee adds them all at once.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,9 +14,9 @@ from sklearn.metrics import euclidean_distances
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.nodes import pack
 from ontonet.network import Node
+from ontonet.options import TrainingOptions
 from ontonet.training.draft import Draft
-from ontonet.training.knobs import T
-from ontonet.training.problem import Fold
+from ontonet.training.problem import Fold, Problem
 from ontonet.training.residuals import CHUNK
 from ontonet.training.rows import Rows
 from ontonet.training.track import Jury, Lap
@@ -27,6 +28,19 @@ MOST_NUMBERS = 150_000
 MOST_ROWS = 20_000  # beyond this, each cone stands for too many rows to add detail
 RIDGES = (0.01, 0.05, 0.25, 1.25)  # in mean distances between rows
 GAINS = (3, 4.5, 6.5, 9, 13)  # log-odds for a unit of a class's fitted indicator
+
+
+def cones_suit(problem: Problem, options: TrainingOptions) -> bool:
+    """Cones are fitted by least squares, and must not break what the user asked of the network's make-up."""
+    n_inputs, n_rows = problem.values.shape
+    asked = (options.pool, options.max_nodes, options.max_parameters, options.renormalise)
+    return (
+        n_inputs > 0
+        and n_rows <= MOST_ROWS
+        and problem.loss in ("squared", "logistic", "softmax")
+        and options.strategy not in ("fixed", "cascade")
+        and all(each is None for each in asked)
+    )
 
 
 class Cones:
@@ -84,9 +98,10 @@ def prototypes(
     interrupted: Callable[[], object],
 ) -> Lap | None:
     """The folds' held-out scores, with one network for all the final rows. None if cut short."""
-    count = min(T.cones, MOST_NUMBERS // (len(rows.x) + len(rows.target)))
+    count = min(MOST_CONES, math.ceil(MOST_NUMBERS / (len(rows.x) + len(rows.target))))
     cones = Cones(rows, np.unique(rows.x[:, rng.permutation(final_rows)[:count]].T, axis=0).astype(float))
-    whole, by_ridge = cones.sums(final_rows, interrupted), {ridge: [] for ridge in RIDGES}  # type: ignore[var-annotated]
+    whole = cones.sums(final_rows, interrupted)
+    by_ridge: dict[float, list[Floats]] = {ridge: [] for ridge in RIDGES}
     for fold in folds:
         sums = whole - cones.sums(np.setdiff1d(final_rows, fold.train), interrupted)
         held = cones.signals(fold.held)

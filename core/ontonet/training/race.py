@@ -10,9 +10,10 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from ontonet.arrays import Floats
 from ontonet.training.budget import Budget
-from ontonet.training.knobs import T
 from ontonet.training.learner import Learner
 from ontonet.training.linear import fit_tables
 from ontonet.training.outcome import Contender, Monitor, Round, StopReason
@@ -21,6 +22,7 @@ from ontonet.training.threads import Spread
 from ontonet.training.track import Lap, Track
 
 MOST_ROUNDS = 100
+HOPELESS = 0.08  # a track this far behind in merit, after three more rounds at its pace, gives up
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Race:
         self.tracks, self.strategy, self.monitor, self.validated = tracks, strategy, monitor, validated
         self.history: list[Round] = []
         self.leaders: list[Lap] = []  # by round
-        self.baseline: Floats | None = None
+        self.baseline: Floats = np.empty(0)  # the linear fit's scores on the jury's rows
 
     def run(self, budget: Budget, spread: Spread) -> Verdict:
         interruption = None
@@ -45,7 +47,7 @@ class Race:
                 if interruption := budget.interruption():
                     break
                 running = self._advance(running, spread)
-            if interruption := self.history and budget.interruption() or None:
+            if interruption := (self.history and budget.interruption()) or None:
                 if self.strategy.sized or self.strategy.patient:
                     self._report(running)
                 break
@@ -65,15 +67,17 @@ class Race:
                 fit_tables(learner)
             return moved
 
-        moves = iter(list(spread(step, [learner for track in running for learner in track.learners])))
+        learners = [learner for track in running for learner in track.learners]
+        moved = dict(zip(learners, spread(step, learners), strict=True))
         for track in running:
-            if not any([next(moves) for _ in track.learners]):
+            if not any(moved[learner] for learner in track.learners):
                 track.ended = self._limit(track.learners[0])
         return [track for track in running if not track.ended]
 
     def _limit(self, learner: Learner) -> StopReason:
         budget = learner.setting.budget
-        if self.strategy.patient and len(self.history) > 1:
+        unfilled = self.strategy.sized and learner.draft.n_nodes < learner.setting.quotas.sum()
+        if self.strategy.patient and len(self.history) > 1 and not unfilled:
             return "complete"
         if learner.draft.n_nodes >= budget.max_nodes:
             return "node_limit"
@@ -95,17 +99,19 @@ class Race:
         for track in () if self.strategy.patient else running:
             laps, patience = track.laps, track.learners[0].setting.recipe.patience
             pace = (laps[-3].merit - laps[-1].merit) / 2 if len(laps) > 3 else float("inf")
-            hopeless = track.merit - lead > T.behind + 3 * max(pace, 0)
+            hopeless = track.merit - lead > HOPELESS + 3 * max(pace, 0)
             if track.stalled >= patience or hopeless or len(laps) > MOST_ROUNDS:
                 track.ended = "no_gain"
 
     def _verdict(self, interruption: StopReason | None) -> Verdict:
-        winner, *others = sorted(self.tracks, key=lambda track: track.merit)
+        winner = min(self.tracks, key=lambda track: track.merit)
         number = len(winner.laps) - 1 if self.strategy.sized else winner.best
         lap, reason = winner.laps[number], interruption or winner.ended or "no_gain"
-        if not self.validated or lap.drafts[0].frozen or self.strategy.sized or (not others and not T.solo):
+        if not self.validated or lap.drafts[0].frozen or self.strategy.sized:
             return Verdict(lap, [lap], number, reason)
-        near_best = [lap for track in self.tracks for lap in track.laps[max(track.best - T.back, 0) : track.best + 3]]
+        near_best = [
+            lap for track in self.tracks for lap in track.laps[max(track.best - 1, 0) : track.best + 3]
+        ]
         return Verdict(lap, near_best, number, reason)
 
     def _state(self, budget: Budget) -> bytes:

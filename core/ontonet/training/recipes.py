@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from ontonet.training.knobs import T
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -12,26 +10,23 @@ class Recipe:
     care: float  # scales the steps of tuning and the number of candidates
     patience: int  # rounds without progress before growth stops
     thrift: float  # the relative loss worth paying for a network e times smaller
-    seats: int = 1
+    seats: int  # in the committee whose mean becomes the final network
     rivals: bool = True  # a network without boxes races the mixed one
+    remembers: bool = False  # cones at the rows themselves may join the committee
     exact: bool = False  # the data are noiseless: follow every row
 
 
+RECIPES = {
+    "fast": Recipe(growth=0.8, fewest=3, care=0.5, patience=1, thrift=0.015, seats=1, rivals=False),
+    "balanced": Recipe(growth=0.55, fewest=3, care=1.0, patience=2, thrift=0.01, seats=6),
+    "best": Recipe(growth=0.5, fewest=4, care=1.3, patience=3, thrift=0.002, seats=10, remembers=True),
+}
+
+
 def recipe_of(effort: str, validated: bool) -> Recipe:
-    recipe = {
-        "fast": Recipe(growth=0.8, fewest=3, care=0.5, patience=1, thrift=0.015, rivals=False),
-        "balanced": Recipe(
-            growth=T.growth,
-            fewest=round(T.minadd),
-            care=T.care,
-            patience=T.patience,
-            thrift=T.kappa,
-            rivals=bool(T.race), seats=T.seats,
-        ),
-        "best": Recipe(growth=T.bgrow, fewest=4, care=T.bcare, patience=3, thrift=T.bthrift, seats=T.bseats),
-    }[effort]
-    return (
-        recipe
-        if validated
-        else replace(recipe, growth=0.15, fewest=1, care=3 * recipe.care, patience=4, exact=True)
+    recipe = RECIPES[effort]
+    if validated:
+        return recipe
+    return replace(
+        recipe, growth=0.15, fewest=1, care=3 * recipe.care, patience=4, remembers=False, exact=True
     )

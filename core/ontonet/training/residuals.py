@@ -1,6 +1,7 @@
 """What a draft still gets wrong, as the slopes and curvatures of its log likelihood."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -30,13 +31,11 @@ class Residuals:
         def sums(part: slice) -> Floats:
             return self._moments(self.draft.values(nodes, self.rows.x[:, part]), part)
 
-        return self._gains(sum(self.spread(sums, self.chunks(most))))
+        return self._gains(self.spread(sums, self.chunks(most)))
 
     def screen_inputs(self, power: int = 1) -> Floats:
         """[inputs] the same gain for a power of each input."""
-        return self._gains(sum(self._moments(self.rows.x[:, part] ** power, part) for part in self.chunks()))[
-            0
-        ]
+        return self._gains(self._moments(self.rows.x[:, part] ** power, part) for part in self.chunks())[0]
 
     def _moments(self, values: Floats, part: slice) -> Floats:
         curvature = self.curvature[part]
@@ -44,6 +43,7 @@ class Residuals:
         pull = self.slopes[:, part] @ values.T
         return np.concatenate([pull, (np.square(values, out=values) @ curvature)[None]])
 
-    def _gains(self, moments: Floats) -> tuple[Floats, Floats]:
+    def _gains(self, by_chunk: Iterable[Floats]) -> tuple[Floats, Floats]:
+        moments = reduce(np.add, by_chunk)
         weights = -moments[:-1] / (moments[-1] + self.draft.node_ridge)
         return -0.5 * np.einsum("kn,kn->n", weights, moments[:-1]), weights

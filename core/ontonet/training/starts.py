@@ -4,12 +4,12 @@ import numpy as np
 
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.nodes import Nodes
-from ontonet.training.knobs import T
 from ontonet.training.pool import UNUSED, Pool
 from ontonet.transfer import Role
 
 MOST_INPUTS = 64  # that one node starts with
 PRODUCT_INPUTS = 4  # a random product of more factors is 0 nearly everywhere
+SPARSE_SHARE = 0.38  # of nodes start with only some of the inputs
 SAMPLE = 128  # rows that tell the spread along a direction
 
 
@@ -35,7 +35,7 @@ def random_nodes(
     keys = rng.random((n, d), np.float32) / relevance
     second = min(1, d - 1)
     read = keys <= np.maximum(
-        np.minimum((share / T.sparse) ** 2, most / d), np.partition(keys, second)[:, second, None]
+        np.minimum((share / SPARSE_SHARE) ** 2, most / d), np.partition(keys, second)[:, second, None]
     )
     read |= (read.sum(axis=1, keepdims=True) > 0.6 * d) & (d <= most)  # listing them would cost more than all
     sizes, (owners, inputs) = read.sum(axis=1), np.divmod(read.ravel().nonzero()[0], d)

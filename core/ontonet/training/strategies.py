@@ -1,4 +1,4 @@
-"""The ways in which a network gets its nodes, each as what one round does. A round returns False at its end."""
+"""How a network gets its nodes, each as what one round does. A round returns False at its end."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -70,7 +70,7 @@ class Survey:
         return self._expanded(self.whiten.T @ (self.whiten @ self.pull[: self.m]))
 
     def select(self, charges: Floats, count: int) -> tuple[Integers, Floats]:
-        """The best candidates in order, by forward selection, and each candidate's first gain less its charge."""
+        """The best candidates in order, by forward selection, and each one's first gain less its charge."""
         gram, pull, _ = self._projected
         chosen, gains = np.empty(min(count, len(gram)), np.intp), np.empty(len(gram))
         room = (np.empty((len(chosen), len(gram))), gram.diagonal().copy())
@@ -94,7 +94,7 @@ class Survey:
         return self.gram[m:, m:] - overlap.T @ overlap, pull, overlap
 
     def eliminate(self, charges: Floats, least: int = 0) -> tuple[Flags, Floats]:
-        """Optimal brain surgery: the signals worth less than their charges, and weights that make up for them.
+        """Optimal brain surgery: the signals worth less than their charges, and weights that do without them.
 
         At least `least` go, the cheapest for their charges first. A signal with no charge always stays.
         """
@@ -148,7 +148,7 @@ def _forward_selection(
     chosen: Integers,
     gains: Floats,
 ) -> None:
-    """Fill `chosen` and the first turn's `gains`. `left` is each candidate's variance that is still its own."""
+    """Fill `chosen` and the first turn's `gains`. `left` is the variance that is still a candidate's own."""
     for turn in range(len(chosen)):
         best, most = 0, -np.inf
         for j in range(len(gram)):

@@ -9,13 +9,14 @@ import numpy as np
 
 from ontonet.arrays import Floats
 from ontonet.training.draft import Draft
-from ontonet.training.knobs import T
 from ontonet.training.learner import Learner
 from ontonet.training.losses import Loss
 from ontonet.training.outcome import Contender, Round, StopReason
 from ontonet.training.rows import Rows
 
 SMALL = 30  # numbers; below about this, a smaller network is no better
+COOLING = 0.75  # a factor on log-odds that is tried beside 1
+NEGLIGIBLE = 0.2  # progress below this share of the thrift does not prolong growth
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,8 @@ class Jury:
     def merit(self, scores: Floats, size: float = 0) -> float:
         """The lower the better. Overconfidence is forgiven in part, since calibration will mend it."""
         loss = self.loss_of(scores)
-        if self.loss.classifies and T.temp:
-            loss = min(loss, self.loss_of(T.temp * scores))
+        if self.loss.classifies:
+            loss = min(loss, self.loss_of(COOLING * scores))
         merit = self.loss.merit(loss) + self.thrift * math.log(size + SMALL)
         return merit if math.isfinite(merit) else math.inf
 
@@ -99,8 +100,10 @@ class Track:
     @property
     def stalled(self) -> int:
         """The rounds since the merit last came near its best."""
-        enough = self.merit + T.negligible * self.jury.thrift
-        return len(self.laps) - 1 - next(number for number, lap in enumerate(self.laps) if lap.merit <= enough)
+        enough = self.merit + NEGLIGIBLE * self.jury.thrift
+        return (
+            len(self.laps) - 1 - next(number for number, lap in enumerate(self.laps) if lap.merit <= enough)
+        )
 
     def state(self) -> Any:
         return self.laps, self.ended, [(learner.rng, learner.relevance) for learner in self.learners]

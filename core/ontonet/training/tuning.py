@@ -10,11 +10,11 @@ from ontonet.compiled.node_kernel import BLOCK
 from ontonet.compiled.nodes import Nodes
 from ontonet.training.descent import descend
 from ontonet.training.draft import OFF, Draft
-from ontonet.training.knobs import T
 from ontonet.training.pool import HIGH, LARGEST, LOW, PRECISION, STRIDE
 from ontonet.training.rows import Rows
 from ontonet.training.threads import Spread
 
+RATE = 0.042  # the longest step, in each parameter's own stride
 MANY_ROWS = 100_000  # from here on, several replicas descend side by side and are averaged after each stretch
 REPLICAS = 4
 STRETCH = 500_000  # parameters times steps between looks at the clock: some tens of milliseconds
@@ -31,7 +31,7 @@ def tune(
     offset: Floats | None = None,
     spread: Spread = map,
 ) -> Draft:
-    """`steps` blocks are visited. `offset` [outputs, rows] is added to the scores in place of the level tables."""
+    """`steps` blocks are visited. `offset` [outputs, rows] takes the place of the level tables' scores."""
     n_blocks, replicas = rows.x.shape[1] // BLOCK, REPLICAS if rows.n >= MANY_ROWS else 1
     priors = _priors(draft)
     priors[PRECISION] *= draft.dispersion / n_blocks
@@ -41,7 +41,7 @@ def tune(
     order = (
         rng.random((-(-steps * replicas // n_blocks), n_blocks)).argsort().ravel()[: steps * replicas] * BLOCK
     )
-    starts, rates = order.reshape(replicas, steps), _schedule(steps) * np.float32(T.lr * rate)
+    starts, rates = order.reshape(replicas, steps), _schedule(steps) * np.float32(RATE * rate)
     arrays = (rows.x, rows.target, rows.weight, draft.offset(rows) if offset is None else offset)
 
     def run(stretch: slice, replica: int) -> None:
@@ -76,7 +76,7 @@ def tune(
 
 def _priors(draft: Draft) -> Floats:
     by_output = np.zeros((6, *draft.weights.shape), np.float32)
-    stride = T.lrc if draft.loss.classifies else T.lrv * draft.dispersion**0.5
+    stride = 1.2 if draft.loss.classifies else draft.dispersion**0.5
     by_output[STRIDE] = (draft.ridge < OFF) * stride
     by_output[PRECISION], by_output[LOW], by_output[HIGH] = draft.ridge, -LARGEST, LARGEST
     return np.concatenate([*draft.pool.priors(draft.nodes), by_output.reshape(6, -1)], axis=1)
@@ -95,4 +95,4 @@ def _schedule(steps: int) -> Floats:
     """A short rise and a straight fall to 0, times the correction for Adam's averages starting at 0."""
     step = np.arange(1, steps + 1)
     unbiased = np.sqrt(1 - 0.98**step) / (1 - 0.9**step)
-    return (np.minimum(step / (0.1 * steps), 1) * (1 - (step - 1) / steps) * unbiased).astype(np.float32)  # type: ignore[no-any-return]
+    return (np.minimum(step / (0.1 * steps), 1) * (1 - (step - 1) / steps) * unbiased).astype(np.float32)

@@ -56,7 +56,8 @@ def test_held_out_scores_do_not_depend_on_their_own_targets():
     y, held = rule_and_wave(x), np.arange(1500) % 4 == 0
     shuffled = y.copy()
     shuffled[held] = y[held][::-1]
-    first, second = (trained(problem(x, each), strategy="fixed", max_nodes=4) for each in (y, shuffled))
+    options = {"strategy": "fixed", "node_counts": {"tanh": 3, "bicentral_two_slope": 2}}
+    first, second = (trained(problem(x, each), **options) for each in (y, shuffled))
     own = slice(held.sum())
     assert rmse(first.held_scores[:, own], y[held]) < 0.5
     assert rmse(second.held_scores[:, own], y[held]) < 0.5
@@ -151,3 +152,8 @@ def test_a_few_inputs_are_found_among_many():
     x, fresh = inputs(300, 600), inputs(1000, 600, seed=1)
     network = trained(problem(x, x[7] - x[400] + noise(300, 0.5))).network
     assert rmse(network.scores(fresh), fresh[7] - fresh[400]) < 0.3
+
+
+def test_a_fixed_architecture_that_a_limit_cuts_short_says_so():
+    assert trained(mixed(), strategy="fixed", max_nodes=8).stop_reason == "complete"
+    assert trained(mixed(), strategy="fixed", max_nodes=8, max_parameters=30).stop_reason == "parameter_limit"

@@ -13,7 +13,7 @@ from ontonet.training.losses import Huber, Logistic, Loss, Poisson, Quantile, So
 from ontonet.training.pool import pool_of
 from ontonet.training.residuals import Residuals
 from ontonet.training.rows import Rows
-from ontonet.training.survey import Survey
+from ontonet.training.survey import PANEL, Survey
 from ontonet.transfer import resolve_pool
 from tests.core.training.problems import inputs, noise
 
@@ -72,6 +72,19 @@ def test_elimination_removes_the_idle_node_and_refits_the_rest():
     assert weights[0, 4 + kept] == pytest.approx(
         ridge_fit(signals[kept], draft.ridge[4 + kept], y)[0], abs=1e-3
     )
+
+
+def test_elimination_over_several_panels_leaves_the_weights_of_a_refit():
+    rows = rows_of(X[0] * X[1] + noise(1024))
+    draft = draft_of(rows, 2 * PANEL + 40)
+    signals = np.vstack([X, np.ones(1024), draft.values(draft.nodes, X)])
+    draft = draft._replace(weights=ridge_fit(signals, draft.ridge, rows.target[0])[0][None].astype("f"))
+    charges = 1e-12 * (np.arange(len(signals)) > 4)
+    survey = Survey(Residuals(draft, rows, draft.scores(rows)))
+    removed, weights = survey.eliminate(charges, least=2 * PANEL + 10)
+    refit = ridge_fit(signals[~removed], draft.ridge[~removed], rows.target[0])[0]
+    assert removed.sum() == 2 * PANEL + 10
+    assert weights[0] @ signals == pytest.approx(refit @ signals[~removed], abs=0.01)
 
 
 def test_the_search_finds_a_planted_box():
