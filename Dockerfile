@@ -1,6 +1,7 @@
 FROM python:3.11-slim AS build
 COPY . /source
-RUN python -m venv /opt/ontonet && /opt/ontonet/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/ontonet \
+    && /opt/ontonet/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 ontonet && install -d -o ontonet /data
