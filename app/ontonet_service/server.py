@@ -32,9 +32,8 @@ class AnnouncingServer(uvicorn.Server):
 
 
 def run_server(settings: Settings) -> None:
-    is_quiet = (
-        settings.demo and "log_level" not in settings.model_fields_set
-    )  # keeps the demo's lines together
+    # The log would part the demo's lines.
+    is_quiet = settings.demo and "log_level" not in settings.model_fields_set
     configure_logging("warning" if is_quiet else settings.log_level)
     config = uvicorn.Config(
         create_app(settings),
