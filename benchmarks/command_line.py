@@ -7,15 +7,14 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.serving import median_seconds
 from ontonet import Model, OntoClassifier, OntoRegressor, load
 from ontonet.tables.reading import read_table
 from ontonet_service.cli import run
@@ -26,14 +25,7 @@ SCRIPT = "import sys, ontonet, pandas; ontonet.load(sys.argv[1]).predict(pandas.
 
 
 def side_by_side(repeats: int, title: str, *pair: Callable[[], object]) -> None:
-    """The two take turns, after one untimed turn each."""
-    seconds: list[list[float]] = [[], []]
-    for _ in range(repeats + 1):
-        for work, times in zip(pair, seconds, strict=True):
-            start = time.perf_counter()
-            work()
-            times.append(time.perf_counter() - start)
-    ours, theirs = (1000 * median(times[1:]) for times in seconds)
+    ours, theirs = (1000 * seconds for seconds in median_seconds(dict(enumerate(pair)), repeats).values())
     print(f"| {title} | {ours:,.0f} ms | {theirs:,.0f} ms | {ours / theirs:.2f} |", flush=True)
 
 

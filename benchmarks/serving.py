@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import re
-import socket
 import statistics
 import subprocess
 import sys
@@ -25,6 +24,7 @@ from ontonet.fitting import fit_table
 from ontonet.options import TrainingOptions
 from ontonet.tables import Table, csv_chunks
 from ontonet.tables.reading import read_table
+from tests.postgres import free_port
 
 KEY = "a-key-for-the-benchmark"
 AUTHORIZATION = {"Authorization": f"Bearer {KEY}"}
@@ -46,8 +46,7 @@ def generated(n_rows):
 @contextmanager
 def server(folder, *module_and_arguments):
     """A client of a server process that takes `--port`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     environment = os.environ | {"ONTONET_API_KEY": KEY, "BENCHMARK_FOLDER": str(folder)}
     command = [sys.executable, "-m", *module_and_arguments, "--port", str(port)]
     with (

@@ -5,8 +5,6 @@ from base64 import b64encode
 from hashlib import sha256
 from html import escape
 from itertools import combinations
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from ontonet import explain
@@ -35,10 +33,6 @@ PAGE = """\
 <script type="module">{script}</script>
 </html>
 """  # noqa: E501
-
-
-def write_report(model: Model, path: str | PathLike[str]) -> None:
-    Path(path).write_bytes(report_html(model).encode())
 
 
 def report_html(model: Model) -> str:

@@ -8,7 +8,7 @@ from ontonet.fitting import fit_table
 from ontonet.model import Model
 from ontonet.options import TrainingOptions
 from ontonet.tables import Table
-from ontonet_service.web.report import write_report
+from ontonet_service.web.report import report_html
 from tests.app.samples import as_csv, customers, fitted
 from tests.app.web.site import button, card, downloaded, expect_heading, overflows, unfold
 from tests.core.handmade import mixed_rows, random_model
@@ -66,7 +66,7 @@ def test_a_column_named_script_is_shown_as_text(site, page, marked_up, marked_up
 
 def test_a_report_is_the_same_page_in_one_file_that_loads_nothing(page, tmp_path, marked_up_model):
     path, requests = tmp_path / "report.html", []
-    write_report(marked_up_model, path)
+    path.write_text(report_html(marked_up_model), "utf-8")
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
     expect_only_text(page)
