@@ -17,17 +17,13 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from ontonet.transfer import primitives as p
 
-FAST = (
-    "nnan",
-    "nsz",
-    "contract",
-    "reassoc",
-)  # not "arcp": true division is quicker than refining an estimate
+# Not "arcp": true division is quicker than refining an estimate.
+FAST = ("nnan", "nsz", "contract", "reassoc")
 
 
 @dataclass(frozen=True)
 class Lanes:
-    """One value for each of several rows, or a scalar. Arithmetic on it writes instructions through the builder."""
+    """One value for each of several rows, or a scalar. Arithmetic on it writes instructions."""
 
     builder: Any
     value: Any
@@ -142,7 +138,7 @@ def _log_mantissa(u: Any) -> Any:
 
 
 @p.log.register
-def _(a: Lanes) -> Lanes:
+def _(a: Lanes) -> Any:
     b = a.builder
     bits, constant, mantissa, bias = a.as_integers()
     exponent = Lanes(b, b.sitofp(b.lshr(bits, constant(mantissa)), a.value.type)) - bias

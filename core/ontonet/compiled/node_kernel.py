@@ -25,7 +25,8 @@ from ontonet.transfer.derivatives import Dual
 BLOCK = 128  # rows; one block of a few hundred signals stays in the processor's second-level cache
 LANE_BYTES = 128  # four AVX2 registers at a time, which hides the latency of a chain of sums
 SMALLEST_PRODUCT = 1e-12  # keeps float32 products clear of denormal numbers
-ARGUMENTS = "signals inputs size weights stride settings value memo weight_slopes setting_slopes".split()
+ARGUMENTS = ["signals", "inputs", "size", "weights", "stride", "settings", "value", "memo"]
+ARGUMENTS += ["weight_slopes", "setting_slopes"]
 
 _compiling = threading.Lock()
 
@@ -108,16 +109,16 @@ class _Writer:
                 else:
                     partials = [term.partials for term in self.terms(loop.index, chunk)]
                 for row, by_parameter in enumerate(partials):
-                    for j, partial in by_parameter.items():
-                        self.add([*by_weight, *by_setting][j], self.load("memo", row, chunk) * partial)
+                    for j, factor in by_parameter.items():
+                        self.add([*by_weight, *by_setting][j], self.load("memo", row, chunk) * factor)
             self.flush(by_weight, "weight_slopes", self.builder.mul(loop.index, self.at["stride"]))
         self.flush(by_setting, "setting_slopes", 0)
 
     def terms(self, i: Any, chunk: Any) -> tuple[Any, ...]:
         """Input i's terms, with partials by the weights and then the settings. LLVM drops those not used."""
-        xs, weights = self.operands(i, chunk)
+        (x, following), weights = self.operands(i, chunk)
         return self.function.terms(
-            *map(Dual.of, xs), _seeded(weights, 0), _seeded(self.settings, len(weights))
+            Dual.of(x), Dual.of(following), _seeded(weights, 0), _seeded(self.settings, len(weights))
         )
 
     def factor_row(self, i: Any, j: int) -> Any:
@@ -187,7 +188,7 @@ def _seeded(values: list[Lanes], first: int) -> list[Dual]:
     return [Dual(value, {first + j: 1.0}) for j, value in enumerate(values)]
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def _write_body(typing: Any, name: Any, training: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         unpacked = cgutils.unpack_tuple(builder, values[2])
@@ -197,7 +198,7 @@ def _write_body(typing: Any, name: Any, training: Any, arguments: Any) -> Any:
     return numba.void(name, training, arguments), generate
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def call(typing: Any, address: Any, arguments: Any) -> Any:
     """Inside a numba function: run the kernel at this address on a tuple of its ARGUMENTS."""
 

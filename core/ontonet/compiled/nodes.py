@@ -16,7 +16,7 @@ from ontonet.transfer import TransferFunction
 
 
 class Nodes(NamedTuple):
-    """A term is one input of one node. Weights and settings are as wide as the pool's widest function needs."""
+    """A term is one input of one node. Weights and settings are as wide as the pool's widest function."""
 
     kinds: Integers  # [nodes] places in the pool
     sizes: Integers  # [nodes] numbers of terms
@@ -47,7 +47,7 @@ class Nodes(NamedTuple):
         return Nodes(self.kinds, sizes, self.settings, self.inputs[kept], self.weights[kept])
 
     def join(self, *others: "Nodes") -> "Nodes":
-        return Nodes(*map(np.concatenate, zip(self, *others, strict=True)))  # type: ignore[arg-type]
+        return Nodes(*map(np.concatenate, zip(self, *others, strict=True)))
 
 
 def pack(nodes: Sequence[Node], pool: Sequence[TransferFunction], dtype: Any) -> Nodes:
@@ -78,7 +78,7 @@ _local = threading.local()
 
 
 def workspace(rows: int, dtype: Any = np.float32) -> Floats:
-    """[rows, BLOCK] of this thread's reusable memory. It starts on a cache line, so no vector straddles two."""
+    """[rows, BLOCK] of this thread's reusable memory, aligned so that no vector straddles two cache lines."""
     size = rows * BLOCK * np.dtype(dtype).itemsize
     if len(getattr(_local, "bytes", ())) <= size:
         room = np.zeros(2 * size + 128, np.uint8)
@@ -98,8 +98,8 @@ def run(kernels: Integers, nodes: Nodes, node: int, term: int, signals: Floats, 
     weights = nodes.weights
     call(
         kernels[nodes.kinds[node]],
-        (place(signals, 0), place(nodes.inputs, term), nodes.sizes[node], place(weights, term), weights.shape[1],
-         place(nodes.settings, node), value, memo, weight_slopes, setting_slopes),
+        (place(signals, 0), place(nodes.inputs, term), nodes.sizes[node], place(weights, term),
+         weights.shape[1], place(nodes.settings, node), value, memo, weight_slopes, setting_slopes),
     )  # fmt: skip
 
 
@@ -110,17 +110,8 @@ def fill_values(kernels: Integers, nodes: Nodes, x: Floats, signals: Floats, out
         load_block(x, start, signals)
         term = intp(0)
         for node in range(len(nodes.kinds)):
-            run(
-                kernels,
-                nodes,
-                node,
-                term,
-                signals,
-                place(out, node) + start * out.itemsize,
-                intp(0),
-                intp(0),
-                intp(0),
-            )
+            value = place(out, node) + start * out.itemsize
+            run(kernels, nodes, node, term, signals, value, intp(0), intp(0), intp(0))
             term += nodes.sizes[node]
 
 

@@ -23,7 +23,8 @@ def ridge_fit(signals, target, weight, ridge):
 
 
 @pytest.mark.parametrize(
-    ("n_rows", "n_nodes", "ridge"), [(600, 40, 1.0), (600, 200, 1e-7), (80, 200, 0.1), (9000, 30, 0)]
+    ("n_rows", "n_nodes", "ridge"),
+    [(600, 40, 1.0), (900, 200, 0.5), (600, 200, 1e-7), (80, 200, 0.1), (9000, 30, 0)],
 )
 def test_weights_and_held_out_scores_are_those_of_plain_ridge_regression(n_rows, n_nodes, ridge):
     weights = np.random.default_rng(0).uniform(0.2, 1.8, n_rows)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg
 
 from ontonet.arrays import Floats, Integers
+from ontonet.compiled.gram import gram
 from ontonet.training.threads import Spread
 
 CHUNK = 3968  # rows held at once; not a power of two, whose columns would collide in the cache
@@ -111,7 +112,7 @@ class System:
         np.einsum("ii->i", matrix)[:] += ridge
         factorise = linalg.get_lapack_funcs("potrf", [matrix])
         factor, failed = factorise(matrix, lower=True, overwrite_a=True, clean=False)
-        if self.design.coarse and (failed or (factor.diagonal() ** 2 < ROUNDING * self._size).any()):
+        if self.design.coarse and (failed or not (factor.diagonal() ** 2 >= ROUNDING * self._size).all()):
             raise TooCoarse
         if failed:
             return self._solved(100 * ridge)
@@ -129,7 +130,7 @@ class System:
 
 
 def systems(design: Design, parts: Sequence[Part], rooted: bool = False) -> Iterator[System]:
-    """One for each part, of which the first is the largest. They are in dual form if `rooted`, or if that is smaller."""
+    """One for each part, the largest first. They are in dual form if `rooted`, or if that is smaller."""
     first = parts[0][0]
     origin = design.block(first[:: 1 + len(first) // 128]).mean(axis=1)  # near the means, which spares digits
     if rooted:
@@ -181,8 +182,8 @@ def _primal(design: Design, parts: Sequence[Part], origin: Floats) -> Iterator[S
         for each in own:
             moments += each
         m, means = design.n_signals, means[1:].astype(float) + origin[1:]
-        gram, pull = np.split(moments[1 : 1 + m, 1:][columns], [m], axis=1)
-        yield System(design, columns, total, means, gram[:, columns], pull, None)
+        matrix, pull = np.split(moments[1 : 1 + m, 1:][columns], [m], axis=1)
+        yield System(design, columns, total, means, matrix[:, columns], pull, None)
 
 
 def _chunks(rows: Integers) -> list[Integers]:
@@ -191,8 +192,7 @@ def _chunks(rows: Integers) -> list[Integers]:
 
 def _moments(design: Design, rows: Integers, origin: Floats) -> Floats:
     def product(chunk: Integers) -> Floats:
-        block = design.weighted(chunk, origin)
-        return block @ block.T
+        return gram(design.weighted(chunk, origin))
 
     products = design.spread(product, _chunks(rows))
     moments = next(products)

@@ -30,20 +30,22 @@ def search(machines: Machines, options: TrainingOptions, monitor: Monitor) -> Ou
     is_start = machines.direct == machines.plain and (options.ridge is None or (sized and machines.most > 0))
     record(baseline if is_start else machines.build(0, machines.direct, options.ridge, judged=not sized))
     reason: StopReason = "parameter_limit" if machines.most < machines.layer.nodes.n else "complete"
-    best, took = 0, 0.0
+    best, took, expected = 0, np.inf, 0.0
     for size in _sizes(machines.most, at_once=sized and options.time_limit is None):
         if not sized and size > CHEAP_NODES and best < len(built) - 1:
             reason = "no_gain"
             break
         started = time.monotonic()
         try:
-            if 4 * took > budget.remaining:  # twice the nodes take about four times as long
+            if expected > budget.remaining:
                 raise Interrupted
             record(machines.build(size, machines.direct, options.ridge, judged=not sized))
         except Interrupted:
             reason = budget.interruption() or "time_limit"
             break
-        took = time.monotonic() - started
+        before, took = took, time.monotonic() - started
+        # Twice the nodes take four times as long, but not while the pass over the rows costs most.
+        expected = took * np.clip(2 * took / before, 2, 4)
         if sized or built[-1].error < (1 - THRIFT) * built[best].error:
             best = len(built) - 1
     path = [Stage(j, partial(replace, each.network), each.scores) for j, each in enumerate(built[: best + 1])]
