@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ontonet.arrays import Floats, Integers
+from ontonet.arrays import Flags, Floats, Integers
 from ontonet.evaluation.targets import Target
 from ontonet.model.report import Confusion, ResidualBin, Scores
 
@@ -28,7 +28,7 @@ def class_scores(target: Target, probabilities: Floats, decided: Integers) -> Sc
         truth, decided, labels=np.arange(probabilities.shape[1]), sample_weight=weights, zero_division=0
     )
     areas = [
-        metrics.roc_auc_score(truth == number, probabilities[:, number], sample_weight=weights)
+        _roc_area(truth == number, probabilities[:, number], 1.0 if weights is None else weights)
         for number in (() if len(present) < 2 else [1] if binary else present)
     ]
     # metrics.log_loss would build a table of rows by classes only to pick these.
@@ -107,6 +107,13 @@ def residuals_of(target: Target, predicted: Floats) -> list[ResidualBin]:
             )
         )
     return bins
+
+
+def _roc_area(is_member: Flags, chances: Floats, weights: Floats | float) -> float:
+    """As metrics.roc_auc_score, whose checks, once for each class, can take longer than a small fit."""
+    ranks = np.unique(chances, return_inverse=True)[1]
+    members, others = (np.bincount(ranks, weights * side) for side in (is_member, ~is_member))
+    return float(members @ (others.cumsum() - others / 2) / (members.sum() * others.sum()))
 
 
 def _plain(**scores: Any) -> Scores:

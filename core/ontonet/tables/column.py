@@ -119,8 +119,8 @@ class Column:
     def labels(self) -> tuple[NDArray[np.int32], tuple[Label, ...]]:
         """Codes[n] (-1 for a gap) and the sorted distinct values, each a bool, int, float or str."""
         if self.cells is None:
-            codes = self.as_cells()  # distinct and sorted already
-            return codes.data.copy(), tuple(map(label_of, codes.cells or ()))
+            distinct = self.as_cells()  # sorted already
+            return distinct.data.copy(), tuple(map(label_of, distinct.cells or ()))
         if self.kind == "numeric" and len({type(cell) for cell in self.cells}) > 1:
             return Column(self.name, self.numbers()).labels()
         found: dict[str, Label] = {}

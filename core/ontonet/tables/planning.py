@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ontonet.arrays import Floats
 from ontonet.errors import InputError
 from ontonet.tables.column import Column
 from ontonet.tables.faults import LARGEST, ambiguous_dates, stray_words, too_large
@@ -22,7 +23,7 @@ class Plan(NamedTuple):
     inputs: list[Input]
     codes: Codes | None = None
     note: str | None = None
-    sample: NDArray[np.float64] | None = None  # of numbers that vary, and so need a scaling
+    sample: Floats | None = None  # of numbers that vary, and so need a scaling
 
 
 def plan_columns(columns: Iterable[Column], clip: bool, rows: NDArray[np.intp] | None) -> list[Plan]:

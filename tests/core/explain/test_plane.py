@@ -23,7 +23,8 @@ def test_each_point_is_what_the_model_predicts_for_that_row(x, y, labels, thresh
 
 
 @pytest.mark.parametrize(
-    ("x", "at", "message"), [("height", {}, "'height'"), ("income", {"shoe": 1}, "'shoe'"), ("age", {}, "different")]
+    ("x", "at", "message"),
+    [("height", {}, "'height'"), ("income", {"shoe": 1}, "'shoe'"), ("age", {}, "different")],
 )
 def test_a_wrong_column_is_named(x, at, message):
     with pytest.raises(InputError, match=message):
