@@ -23,7 +23,7 @@ from ontonet.training.track import Jury, Lap
 from ontonet.transfer import resolve_pool
 
 (CONE,) = resolve_pool(["radial_coordinate"])
-MOST_CONES = 2000
+MOST_CONES = 3000
 MOST_NUMBERS = 150_000
 MOST_ROWS = 20_000  # beyond this, each cone stands for too many rows to add detail
 RIDGES = (0.01, 0.05, 0.25, 1.25)  # in mean distances between rows

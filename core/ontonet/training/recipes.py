@@ -18,7 +18,7 @@ class Recipe:
 
 RECIPES = {
     "fast": Recipe(growth=0.8, fewest=3, care=0.5, patience=1, thrift=0.015, seats=1, rivals=False),
-    "balanced": Recipe(growth=0.55, fewest=3, care=1.0, patience=2, thrift=0.01, seats=6),
+    "balanced": Recipe(growth=0.55, fewest=3, care=1.0, patience=2, thrift=0.008, seats=6),
     "best": Recipe(growth=0.5, fewest=4, care=1.3, patience=3, thrift=0.002, seats=10, remembers=True),
 }
 
