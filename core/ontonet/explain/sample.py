@@ -13,6 +13,9 @@ from ontonet.tables import Encoder, Table
 if TYPE_CHECKING:
     from ontonet.model import Model
 
+HEAVY_TERMS = 100_000  # for a row, over all columns; from here numpy could afford too few rows
+COMPILED_GAIN = 50  # about how many terms the compiled kernels evaluate in the time of one in numpy
+
 
 class Wiring:
     """Which inputs, codes and nodes depend on each column."""
@@ -21,6 +24,7 @@ class Wiring:
         self.inputs: dict[str, list[int]] = {name: [] for name in encoder.kinds}
         self.codes: dict[str, list[int]] = {name: [] for name in encoder.kinds}
         self.nodes: dict[str, list[int]] = {name: [] for name in encoder.kinds}
+        self.terms = dict.fromkeys(encoder.kinds, 0)  # of those nodes
         for number, each in enumerate(encoder.inputs):
             self.inputs[each.column].append(number)
         for number, codes in enumerate(encoder.codes):
@@ -30,6 +34,7 @@ class Wiring:
             behind.append(set[str]().union(*(behind[signal] for signal in node.inputs.tolist())))
             for name in behind[-1]:
                 self.nodes[name].append(number)
+                self.terms[name] += len(node.inputs)
 
 
 def part_of(network: Network, signals: Integers, numbers: Sequence[int]) -> Network:
@@ -63,12 +68,19 @@ class Sample:
         )
 
     def cost_of(self, column: str) -> int:
-        """The terms that are evaluated again for each row in which the column changes."""
-        return sum(len(self.network.nodes[number].inputs) for number in self.wiring.nodes[column])
+        """For each row in which the column changes, in terms that numpy evaluates."""
+        return self._compiled_cost if self._is_heavy(column) else self.wiring.terms[column]
 
     def scores_with(self, column: str, rows: Integers, donor: "Sample", donor_rows: Integers) -> Floats:
         """[outputs, rows] when these rows take the column's values from the donor's."""
         network, inputs = self.network, self.wiring.inputs[column]
+        if self._is_heavy(column):
+            values, codes, coded = self.values.take(rows, 1), self.codes[:, rows], self.wiring.codes[column]
+            values[inputs], codes[coded] = (
+                donor.values[inputs][:, donor_rows],
+                donor.codes[coded][:, donor_rows],
+            )
+            return network.compiled.scores(values, codes)
         nodes = [network.nodes[number] for number in self.wiring.nodes[column]]
         outputs = [network.n_inputs + number for number in self.wiring.nodes[column]]
         # Only the nodes behind which the column lies are run, as a small network of their own.
@@ -81,3 +93,12 @@ class Sample:
             table = network.tables[number]
             scores += (table[donor.codes[number, donor_rows]] - table[self.codes[number, rows]]).T
         return scores
+
+    def _is_heavy(self, column: str) -> bool:
+        """Whether to run the whole network compiled, in place of the column's own nodes in numpy."""
+        terms = self.wiring.terms[column]
+        return terms > self._compiled_cost and terms * len(self.wiring.terms) > HEAVY_TERMS
+
+    @property
+    def _compiled_cost(self) -> int:
+        return (self.network.n_terms + self.network.weights.size) // COMPILED_GAIN

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ontonet.errors import InputError
@@ -188,3 +189,17 @@ def test_every_function_is_described_on_one_screen_and_as_json():
     whole = json.loads(json.dumps(description(large), allow_nan=False))
     assert sorted(each["function"] for each in whole["nodes"]) == sorted(transfer_functions())
     assert "Not shown" not in describe(large, max_nodes=None)
+
+
+def test_a_large_dense_network_is_shuffled_on_enough_rows_to_rank_its_columns():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(400, 50)) * (random.random((400, 50)) < 0.1)
+    towns = [f"town {number}" for number in random.integers(60, size=400)]
+    frame = pd.DataFrame(x).add_prefix("x").assign(town=towns)
+    dense = random_model(frame, ["tanh"] * 800, fan_in=50)
+    measured = {each["column"]: each["importance"] for each in importances(dense)["columns"]}
+
+    for name in ("x0", "x1", "x2", "x3", "town"):
+        shuffled = frame.assign(**{name: random.permutation(frame[name])})
+        change = dense.predict(shuffled) - dense.predict(frame)
+        assert measured[name] == pytest.approx(np.sqrt(np.mean(change**2)), rel=0.2)
