@@ -1,6 +1,8 @@
 import argparse
 import gc
 import os
+import re
+import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +16,8 @@ from benchmarks.features.measuring import Cost, cost_of
 from benchmarks.serving import KEY, server
 
 MOST_GROWTH = 12
-LEAST_MEGABYTES = 5  # a smaller rise is lost in the allocator's steps
+HIDDEN_MEGABYTES = 5  # about so much fits in the gaps of a process that has run a while, and raises no peak
+PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
 HEADINGS = ["feature", "table", "beside", "its ms", "Python", "HTTP", "command line", "ratios", "growth"]
 
 
@@ -39,7 +42,7 @@ def _measured(bench: Bench, case: Case) -> str:
     pairs = list(zip(small, large, strict=True))
     slower = max(ten.seconds / one.seconds for one, ten in pairs)
     # A server keeps memory that it has freed, so its figures are no measure of growth.
-    larger = max(ten.megabytes / max(one.megabytes, LEAST_MEGABYTES) for one, ten in pairs[::2])
+    larger = max(ten.megabytes / (one.megabytes + HIDDEN_MEGABYTES) for one, ten in pairs[::2])
     ratios = ", ".join(_figure(each.seconds / peer.seconds) for each in large)
     growth = ", ".join(
         f"**{each:.0f}**" if each > MOST_GROWTH else f"{max(each, 1):.0f}" for each in (slower, larger)
@@ -60,16 +63,29 @@ def _row(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def _write(line: str) -> None:
+    """Replaces the page's row that starts with the same cell, or in the long table the same two."""
+    cells = line.split("|")[1:-1]
+    name = "|".join(cells[: 2 if len(cells) == len(HEADINGS) else 1])
+    if name.startswith("---"):
+        return
+    page, found = re.subn(rf"(?m)^\|{re.escape(name)}\|.*", lambda _: line, PAGE.read_text("utf-8"))
+    if found != 1:
+        sys.exit(f"{PAGE} should have one row that starts with |{name}|.")
+    PAGE.write_text(page, "utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=features.__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("words", nargs="*", default=[""])
-    words = parser.parse_args().words
+    parser.add_argument("--write", action="store_true", help="also put the rows into docs/speed.md")
+    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
 
     def wanted(name: str) -> bool:
-        return any(word in name for word in words)
+        return any(word in name for word in arguments.words)
 
     chosen = [case for case in cases() if wanted(f"{case.feature} {case.table}")]
     tables = [lines(chosen)] if chosen else []
@@ -81,6 +97,8 @@ def main() -> None:
     for table in tables:
         for line in table:
             print(line, flush=True)
+            if arguments.write:
+                _write(line)
         print()
 
 

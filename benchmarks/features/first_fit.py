@@ -27,7 +27,8 @@ def lines() -> Iterator[str]:
         shutil.copytree(Path(ontonet.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
         compileall.compile_dir(package, quiet=1)  # as pip does
         subprocess.run(["chmod", "-R", "a-w", package], check=True)
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        unset = ("NUMBA_", "PYTHONDONTWRITEBYTECODE")  # without bytecode, an import would never be warm
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(unset)}
         environment |= {"PYTHONPATH": str(package.parent), "XDG_CACHE_HOME": str(cache)}
 
         def python(code: str) -> tuple[float, str]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import psutil
 import pyarrow
 
-MOST_RUNS = 3
-ENOUGH_SECONDS = 0.5  # work is repeated until it has taken this long
+MOST_RUNS = 5
+ENOUGH_SECONDS = 1.0  # work is repeated until it has taken this long
 
 
 class Cost(NamedTuple):
