@@ -1,5 +1,6 @@
 """Ontonet and its peers behind one face: each takes training rows and gives a predictor and its size."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def lightgbm(X: pd.DataFrame, y: np.ndarray, regression: bool) -> Fitted:
     predict = model.predict if regression else model.predict_proba
     return Fitted(
         lambda rows: predict(rows.set_axis(plain.columns, axis=1)),
-        lambda: sum(3 * tree["num_leaves"] for tree in model.booster_.dump_model()["tree_info"]),
+        lambda: 3 * sum(map(int, re.findall(r"^num_leaves=(\d+)", model.booster_.model_to_string(), re.M))),
     )
 
 

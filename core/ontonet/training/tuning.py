@@ -76,7 +76,9 @@ def tune(
 
 def _priors(draft: Draft) -> Floats:
     by_output = np.zeros((6, *draft.weights.shape), np.float32)
-    stride = 1.2 if draft.loss.classifies else draft.dispersion**0.5
+    # Each of many classes has few rows in a block, so its weights' slopes are noisy and need shorter steps.
+    crowding = max(len(draft.weights) / 3, 1) ** 0.3
+    stride = 1.2 / crowding if draft.loss.classifies else draft.dispersion**0.5
     by_output[STRIDE] = (draft.ridge < OFF) * stride
     by_output[PRECISION], by_output[LOW], by_output[HIGH] = draft.ridge, -LARGEST, LARGEST
     return np.concatenate([*draft.pool.priors(draft.nodes), by_output.reshape(6, -1)], axis=1)
