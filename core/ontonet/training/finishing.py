@@ -14,6 +14,7 @@ from ontonet.training.threads import Spread
 from ontonet.training.track import SMALL, Lap
 
 TRUST = 10.0  # a row that a network has labelled has no noise, so it counts as this many
+LAX = 0.03  # of the nodes' ridge is kept; all of it would favour twin nodes over one with both their weights
 
 
 def finish(
@@ -54,12 +55,20 @@ def _distil(teacher: Draft, rows: Rows, setting: Setting, rng: np.random.Generat
     mean_loss = rows.mean(loss.values(scores, rows.target))
     nats_per_merit = rows.total * (math.exp(loss.merit(mean_loss)) if loss.classifies else 1.0)
     taught = Rows(rows.x, rows.codes, loss.expected(scores), rows.weight * np.float32(TRUST), rows.n)
-    student = Learner(teacher._replace(loss=loss.for_imitation()), taught, setting, rng, taught=True)
-    draft = student.draft
-    price = 2 * TRUST * setting.recipe.thrift * nats_per_merit / (draft.n_parameters + SMALL)
-    remove(student, price * draft.node_sizes(draft.nodes), price * draft.stored_outputs)
-    remove_inputs(student, price)
-    fit_budget(student)
-    if student.draft is not draft:
-        student.tune()
+    ridge = teacher.ridge.copy()
+    ridge[teacher.n_inputs + 1 :] *= LAX
+    student = Learner(
+        teacher._replace(loss=loss.for_imitation(), ridge=ridge), taught, setting, rng, taught=True
+    )
+    for _ in range(2):  # tuning draws near twins together, so that a second pass can merge them
+        draft = student.draft
+        price = TRUST * setting.recipe.thrift * nats_per_merit / (draft.n_parameters + SMALL)
+        remove(student, price * draft.node_sizes(draft.nodes), price * draft.stored_outputs)
+        remove_inputs(student, price)
+        fit_budget(student)
+        if student.draft is draft:
+            break
+        student.tune(0.7)
+        if setting.budget.remaining <= 0:
+            break
     return student.draft
