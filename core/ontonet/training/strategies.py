@@ -36,8 +36,11 @@ def prune(learner: Learner, round: int) -> bool:
     """Start large and mixed; then remove the least salient nodes and inputs, and retune."""
     if round == 1:
         size = learner.draft.n_nodes + int(np.clip(learner.rows.n * len(learner.scores) ** 0.5 / 25, 24, 500))
-        added = [add_nodes(learner, size // share) and _tuned(learner) for share in (16, 16, 8, 4, 4, 4)]
-        return any(added)
+        before = learner.draft.n_nodes
+        for share in (16, 16, 8, 4, 4, 4):
+            if add_nodes(learner, size // share, keep_all=True):
+                learner.tune()
+        return learner.draft.n_nodes > before
     if learner.draft.nodes.n <= 1:
         return False
     remove_share(learner, max(1, learner.draft.nodes.n * 3 // 10))
@@ -66,11 +69,6 @@ def fixed(learner: Learner, round: int) -> bool:
             if add_nodes(learner, count, np.array([kind]), keep_all=True):
                 learner.tune(0.5)
     learner.tune(2.0)
-    return True
-
-
-def _tuned(learner: Learner) -> bool:
-    learner.tune()
     return True
 
 
