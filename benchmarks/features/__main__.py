@@ -29,7 +29,8 @@ def lines(chosen: list[Case]) -> Iterator[str]:
             bench = Bench(folder, http)
             bench.client.wait(bench.client.train("iris", "species"))  # waits for the fit process to start
             gc.freeze()  # or a collection would now and then walk through every library that is loaded
-            yield _row(HEADINGS) + "\n" + "|---" * len(HEADINGS) + "|"
+            yield _row(HEADINGS)
+            yield "|---" * len(HEADINGS) + "|"
             for case in chosen:
                 yield _measured(bench, case)
 

@@ -14,7 +14,8 @@ SETTINGS = [*(("strategy", name) for name in get_args(Strategy)), ("effort", "fa
 
 def lines() -> Iterator[str]:
     data, promised = mixed(N_ROWS, N_COLUMNS), 1.1 * SECONDS + 1
-    yield f"| with `time_limit={SECONDS:g}` | s | within {promised:g} s | nodes |\n|---|---|---|---|"
+    yield f"| with `time_limit={SECONDS:g}` | s | within {promised:g} s | nodes |"
+    yield "|---|---|---|---|"
     for option, value in SETTINGS:
         estimator = OntoRegressor(random_state=0, time_limit=SECONDS, **{option: value})
         estimator.set_params(max_nodes=8).fit(data.X[:20_000], data.y[:20_000])  # loads the kernels
