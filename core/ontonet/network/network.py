@@ -68,9 +68,9 @@ class Network:
             layers[depth[self.n_inputs + number]].append(number)
         return [layers[level] for level in sorted(layers)]
 
-    def signals(self, values: Floats, dtype: type[np.floating] = np.float64) -> Floats:
-        """[inputs + nodes, rows] from encoded values [inputs, rows]. Later nodes read them as `dtype` too."""
-        signals = np.empty((len(self.weights), values.shape[1]), dtype)
+    def signals(self, values: Floats) -> Floats:
+        """[inputs + nodes, rows] from encoded values [inputs, rows]."""
+        signals = np.empty((len(self.weights), values.shape[1]))
         signals[: self.n_inputs] = values
         for start in range(0, values.shape[1], self._chunk_rows):
             for group in self._groups:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ontonet.arrays import Flags, Floats, Integers
-from ontonet.compiled.nodes import Nodes, fill_values, workspace
+from ontonet.compiled.nodes import Nodes, fill_values, pack, workspace
 from ontonet.network import Network, Node
 from ontonet.training.descent import Scratch, fill_scores, to_slopes
 from ontonet.training.losses import Loss
-from ontonet.training.pool import Pool
+from ontonet.training.pool import Pool, pool_of
 from ontonet.training.rows import Rows
 from ontonet.training.threads import Spread
 
@@ -65,8 +65,14 @@ class Draft(NamedTuple):
             return rows
         pending = self.frozen[len(rows.x) - self.n_inputs :]
         network = Network(len(rows.x), pending, np.zeros((self.n_inputs, 1)), np.zeros(1))
-        # Rounding at every layer gives a resumed fit, which adds all layers at once, the very same rows.
-        return Rows(network.signals(rows.x, np.float32), rows.codes, rows.target, rows.weight, rows.n)
+        x = np.zeros((self.n_inputs, rows.x.shape[1]), np.float32)
+        x[: len(rows.x)] = rows.x
+        for layer in network.layers:
+            nodes = [pending[number] for number in layer]
+            pool = pool_of(tuple(dict.fromkeys(node.function for node in nodes)))  # links have their own
+            packed = pack(nodes, pool.functions, np.float32)
+            x[np.add(layer, len(rows.x))] = self._replace(pool=pool).values(packed, x)
+        return Rows(x, rows.codes, rows.target, rows.weight, rows.n)
 
     def scratch(self) -> Scratch:
         (outputs, signals), memo = self.weights.shape, 2 + self.nodes.settings.shape[1]

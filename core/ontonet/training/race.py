@@ -47,12 +47,11 @@ class Race:
                 if interruption := budget.interruption():
                     break
                 running = self._advance(running, spread)
-            if interruption := (self.history and budget.interruption()) or None:
-                if self.strategy.sized or self.strategy.patient:
-                    self._report(running)
+                interruption = budget.interruption()
+            self._report(running)
+            if interruption:  # a round cut short may be the best so far, but is no place to resume from
                 break
             if running:
-                self._report(running)
                 self._retire(running)
                 self.monitor.checkpoint(partial(self._state, budget))
         return self._verdict(interruption)
