@@ -35,6 +35,7 @@ from ontonet.training.track import Jury, Track
 from ontonet.training.tuning import MANY_ROWS
 from ontonet.transfer import TransferFunction, resolve_pool
 
+WARY = 4.0  # the mixed track leans to boxes by this, when dense nodes have a track of their own
 FIXED_NODES = 16  # for a fixed architecture of no stated size
 SEARCHED_NODES = 2048  # the most that an extreme learning machine of no stated size tries
 
@@ -214,7 +215,6 @@ class _Fit:
         """One for each track."""
         kinds = self.setting.kinds
         smooth = kinds[~self.pool.is_box[kinds]]
-        rivals = self.folds and self.setting.recipe.rivals and not self.strategy.sized
-        if rivals and 0 < len(smooth) < len(kinds):
-            return [self.setting, replace(self.setting, kinds=smooth)]
+        if self.folds and not self.strategy.sized and 0 < len(smooth) < len(kinds):
+            return [replace(self.setting, wary=WARY), replace(self.setting, kinds=smooth)]
         return [self.setting]

@@ -16,7 +16,6 @@ from ontonet.training.survey import Survey
 
 BATCH, MOST_BATCHES = 64, 4  # many nodes are added in batches, each found on what the one before has left
 MANY_NODES, NEWEST = 800, 200  # in a network this large, candidates are weighed against the newest nodes only
-WARY = 4.0  # beside boxes, dense nodes pay this much more; the smooth track is where they have their chance
 
 
 def next_count(learner: Learner) -> int:
@@ -52,8 +51,7 @@ def _add_batch(learner: Learner, count: int, kinds: Integers | None, keep_all: b
     if not candidates.n or budget.interruption():
         return False
     survey = Survey(residuals, candidates, held=0 if draft.nodes.n < MANY_NODES else draft.nodes.n - NEWEST)
-    wary = WARY if learner.has_boxes else 1.0
-    chosen, gains = survey.select(charges(draft, candidates, learner.rows.n, wary), count)
+    chosen, gains = survey.select(charges(draft, candidates, learner.rows.n, learner.setting.wary), count)
     if room < np.inf:
         chosen = chosen[draft.node_sizes(candidates)[chosen].cumsum() <= room]
     learner.contenders += _contenders(learner, candidates, gains, chosen)

@@ -32,6 +32,7 @@ class Setting:
     kinds: Integers  # the functions that may be added
     quotas: Integers  # for a fixed architecture, how many of each
     spread: Spread = map
+    wary: float = 1.0  # multiplies what dense nodes are charged for their parameters
 
 
 class Learner:

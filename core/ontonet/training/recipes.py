@@ -11,13 +11,12 @@ class Recipe:
     patience: int  # rounds without progress before growth stops
     thrift: float  # the relative loss worth paying for a network e times smaller
     seats: int  # in the committee whose mean becomes the final network
-    rivals: bool = True  # a network without boxes races the mixed one
     remembers: bool = False  # cones at the rows themselves may join the committee
     exact: bool = False  # the data are noiseless: follow every row
 
 
 RECIPES = {
-    "fast": Recipe(growth=0.8, fewest=3, care=0.5, patience=1, thrift=0.015, seats=1, rivals=False),
+    "fast": Recipe(growth=0.8, fewest=3, care=0.25, patience=1, thrift=0.02, seats=3),
     "balanced": Recipe(growth=0.55, fewest=3, care=1.0, patience=2, thrift=0.008, seats=6),
     "best": Recipe(growth=0.5, fewest=4, care=1.3, patience=3, thrift=0.002, seats=10, remembers=True),
 }
