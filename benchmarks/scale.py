@@ -46,9 +46,8 @@ def fitting(n_rows: int, n_columns: int, limit: float) -> None:
     wide = run("those, with ten times the columns", "ontonet", n_rows // 10, n_columns * 10)
     run(f"time_limit={limit}", "ontonet", n_rows, n_columns, time_limit=limit)
     print(f"Two threads are {ours[0] / two[0]:.2f} times as fast")
-    print(
-        f"Ten times the rows take {ours[0] / short[0]:.1f} times as long; the columns, {wide[0] / short[0]:.1f}"
-    )
+    print(f"Ten times the rows take {ours[0] / short[0]:.1f} times as long")
+    print(f"Ten times the columns take {wide[0] / short[0]:.1f} times as long")
     peer = run("LightGBM", "lightgbm", n_rows, n_columns)
     print(f"Over LightGBM's: time {ours[0] / peer[0]:.2f}, RMSE {ours[1] / peer[1]:.3f}")
 
