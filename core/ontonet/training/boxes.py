@@ -1,5 +1,6 @@
 """Searches for boxes edge by edge, on histograms of the loss's slopes, like single paths of a tree."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,12 @@ from numba import float32, intp, uintp
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.jit import kernel, part
 from ontonet.training.rows import Rows
+from ontonet.training.threads import Spread
 
 BINS = 256
 GRID_ROWS = 8192  # enough to place the bins
 EDGE_ROWS = 4096  # enough to place an edge
+SHARE = 4096  # rows that one thread bins at a time
 SHRINK = 0.5  # the share of its step that a box takes from the slopes, so that later trials look elsewhere
 
 
@@ -54,19 +57,19 @@ def _place_bins(ordered: Floats, lowest: Floats, highest: Floats, grid: Grid) ->
         grid.starts[f + 1] = b
 
 
-def binned(grid: Grid, rows: Rows) -> tuple[Integers, Integers]:
+def binned(grid: Grid, rows: Rows, spread: Spread) -> tuple[Integers, Integers]:
     """Each row's bins but the common ones [rows, inputs], and how many those are [rows]."""
     if rows.binned is None:
         bins, counts = np.empty((rows.n, len(rows.x)), np.uint32), np.zeros(rows.n, np.uint32)
-        _fill_bins(grid, rows.x, bins, counts)
+        list(spread(partial(_fill_bins, grid, rows.x, bins, counts), range(0, rows.n, SHARE)))
         rows.binned = bins, counts
     return rows.binned  # type: ignore[no-any-return]
 
 
 @kernel
-def _fill_bins(grid: Grid, x: Floats, bins: Integers, counts: Integers) -> None:
+def _fill_bins(grid: Grid, x: Floats, bins: Integers, counts: Integers, first_row: int) -> None:
     """By binary search without branches, on few enough rows at a time to stay in the cache."""
-    for start in range(0, len(bins), 256):
+    for start in range(first_row, min(first_row + SHARE, len(bins)), 256):
         for f in range(len(x)):
             first, size = uintp(grid.starts[f]), uintp(grid.starts[f + 1] - grid.starts[f])
             for i in range(uintp(start), uintp(min(start + 256, len(bins)))):

@@ -98,7 +98,8 @@ def _searched(
     shut_out[0] = 0
     allowed = rng.random((trials, MOST_EDGES, len(rows.x)), np.float32) - shut_out
     room = (np.empty(rows.n, np.uint32), np.empty((len(grid.cuts), 2), np.float32))
-    search = Search(rows.x, *binned(grid, rows), residuals.slopes.copy(), residuals.curvatures, *room)
+    bins = binned(grid, rows, residuals.spread)
+    search = Search(rows.x, *bins, residuals.slopes.copy(), residuals.curvatures, *room)
     lengths, ridge = np.empty(trials, np.intp), residuals.draft.node_ridge + 1.0
     search_boxes(grid, search, outputs, allowed, paths, given, lengths, ridge)
     sizes, edges = np.empty(trials * MOST_EDGES, np.intp), np.empty((trials * MOST_EDGES**2, 3), np.intp)

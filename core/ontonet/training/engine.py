@@ -129,7 +129,7 @@ class _Fit:
         race = self._race(monitor, checkpoint)
         verdict = race.run(self.setting.budget, self.outer)
         held = np.concatenate([np.empty(0, np.intp), *(fold.held for fold in self.folds)])
-        rows = self.rows.take(self.rng.permutation(self.final_rows))
+        rows = self._taken(self.rng.permutation(self.final_rows))
         setting = replace(self.setting, budget=self.budget.for_finishing())
         jury, cones = race.tracks[0].jury, None
         if self.remembers and not self.setting.budget.interruption():
@@ -155,14 +155,16 @@ class _Fit:
         network = publish(final) if self.folds else polished(final, rows, setting.budget)
         return Outcome(network, held, scores, baseline, race.history, verdict.round, verdict.reason, path)
 
+    def _taken(self, chosen: Integers) -> Rows:
+        return self.rows.take(chosen, spread=self.setting.spread)
+
     def _race(self, monitor: Monitor, checkpoint: bytes | None) -> Race:
         parts = [
-            self.rows.take(self.rng.permutation(rows))
+            self._taken(self.rng.permutation(rows))
             for rows in [f.train for f in self.folds] or [self.final_rows]
         ]
-        jury = Jury(
-            [self.rows.take(fold.held) for fold in self.folds] or parts, self.loss, self.setting.recipe.thrift
-        )
+        judges = [self._taken(fold.held) for fold in self.folds] or parts
+        jury = Jury(judges, self.loss, self.setting.recipe.thrift, self.setting.spread)
         empty = [constant(self.pool, self.loss, rows, self.problem.n_levels) for rows in parts]
         tracks = [
             Track(

@@ -103,4 +103,5 @@ class Learner:
         for _ in range(3):  # chances above 1 are cut, so one rescaling falls short
             chance *= min(1, most / np.minimum(chance, 1).sum())
         chosen = self.rng.permutation((self.rng.random(rows.n, np.float32) < chance).nonzero()[0])
-        return rows.take(chosen, 1 / np.minimum(chance[chosen], 1)), self.scores.take(padded(chosen), 1)
+        focused = rows.take(chosen, 1 / np.minimum(chance[chosen], 1), self.setting.spread)
+        return focused, self.scores.take(padded(chosen), 1)

@@ -8,6 +8,9 @@ import numpy as np
 
 from ontonet.arrays import Floats, Integers
 from ontonet.compiled.node_kernel import BLOCK
+from ontonet.training.threads import Spread
+
+SHARE = 8  # inputs that one thread gathers at a time
 
 
 def padded(chosen: Integers) -> Integers:
@@ -26,15 +29,19 @@ class Rows:
     n: int
     binned: Any = None  # kept here by the box search
 
-    def take(self, chosen: Integers, boost: Floats | float = 1.0) -> "Rows":
+    def take(self, chosen: Integers, boost: Floats | float = 1.0, spread: Spread = map) -> "Rows":
         """These rows, with their weights multiplied by `boost`."""
         rows = padded(chosen)
         weight = self.weight[rows]
         weight[: len(chosen)] *= boost
         weight[len(chosen) :] = 0
-        return Rows(
-            self.x.take(rows, 1), self.codes.take(rows, 1), self.target.take(rows, 1), weight, len(chosen)
-        )
+        x = np.empty((len(self.x), len(rows)), self.x.dtype)
+
+        def gather(first: int) -> None:  # the default mode would copy through a buffer
+            self.x[first : first + SHARE].take(rows, 1, x[first : first + SHARE], mode="clip")
+
+        list(spread(gather, range(0, len(x), SHARE)))
+        return Rows(x, self.codes.take(rows, 1), self.target.take(rows, 1), weight, len(chosen))
 
     def mean(self, values: Floats) -> float:
         return float(values @ self.weight) / self.total

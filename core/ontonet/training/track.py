@@ -13,6 +13,7 @@ from ontonet.training.learner import Learner
 from ontonet.training.losses import Loss
 from ontonet.training.outcome import Contender, Round, StopReason
 from ontonet.training.rows import Rows
+from ontonet.training.threads import Spread
 
 SMALL = 30  # numbers; below about this, a smaller network is no better
 COOLING = 0.75  # a factor on log-odds that is tried beside 1
@@ -52,15 +53,15 @@ class Lap:
 class Jury:
     """The rows that judge: each fold's held rows, or the training rows where none are held out."""
 
-    def __init__(self, parts: list[Rows], loss: Loss, thrift: float) -> None:
-        self.parts, self.loss, self.thrift = parts, loss, thrift
+    def __init__(self, parts: list[Rows], loss: Loss, thrift: float, spread: Spread = map) -> None:
+        self.parts, self.loss, self.thrift, self.spread = parts, loss, thrift, spread
         self.target = np.concatenate([rows.target[:, : rows.n] for rows in parts], axis=1)
         self.weight = np.concatenate([rows.weight[: rows.n] for rows in parts])
         self.weight /= sum(rows.total for rows in parts)
 
     def scores(self, drafts: list[Draft]) -> Floats:
         pairs = zip(drafts, self.parts, strict=True)
-        return np.concatenate([draft.scores(rows)[:, : rows.n] for draft, rows in pairs], axis=1)
+        return np.concatenate([draft.scores(rows, self.spread)[:, : rows.n] for draft, rows in pairs], 1)
 
     def loss_of(self, scores: Floats) -> float:
         return float(self.loss.values(scores, self.target) @ self.weight)
