@@ -34,7 +34,8 @@ def finish(
     drafts, shares = zip(*(members[:1] if alone else members), strict=True)
 
     def refit(job: tuple[Draft, np.random.Generator]) -> Draft:
-        if setting.budget.remaining <= 0:
+        # An exact fit has seen these rows already, and Adam would shake it out of its narrow minimum.
+        if setting.recipe.exact or setting.budget.remaining <= 0:
             return job[0]
         learner = Learner(job[0], rows, setting, job[1])
         learner.tune()

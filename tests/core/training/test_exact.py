@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ontonet import OntoClassifier
 from ontonet.options import TrainingOptions
 from ontonet.training import train
 from tests.core.training.problems import inputs, problem, rmse
@@ -52,6 +53,15 @@ def test_classes_are_solved_with_no_node_to_spare(rule, n_nodes):
     network = fitted(problem(x, classes, "softmax" if classes.max() > 1 else "logistic"))
     assert np.array_equal(np.vstack([np.zeros(500), network.scores(x)]).argmax(axis=0), classes)
     assert network.n_nodes == n_nodes
+
+
+@pytest.mark.parametrize("n_inputs", [10, 20])
+def test_finishing_leaves_solved_rows_solved(n_inputs):
+    X = np.random.default_rng(n_inputs).uniform(-1, 1, (8000, n_inputs))
+    squares = np.square(X).sum(axis=1)
+    X, inside = X[:4000], squares[:4000] < np.median(squares)
+    model = OntoClassifier(validation="none", clip_inputs=False, random_state=0).fit(X, inside)
+    assert model.score(X, inside) == 1
 
 
 def test_a_cascade_solves_a_spiral():

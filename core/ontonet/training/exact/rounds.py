@@ -29,6 +29,7 @@ SINGLE_NODES = 12  # up to here nodes come one at a time
 TRAINED = 3  # contenders from ordinary growth, beside one bred of each function
 HEATS = ((8, 3), (20, 1), (60, 1))  # steps for each contender, and how many go on
 SHARPENING = 60  # steps
+SHARPENED = 4  # contenders
 NEARLY = 0.25  # the log loss below which sharper nodes may be all that is missing
 FINAL_STEPS = 400
 THRIFT = 0.002  # the share of the cost that one more parameter must remove
@@ -64,13 +65,18 @@ def _best_addition(learner: Learner, objective: Objective) -> Fitted | None:
     contenders = [soft.minimise(_with(present, nodes), 0) for nodes in _proposals(learner)]
     if not contenders:
         return None
+    runners_up: list[Fitted] = []
     for steps, places in HEATS:
-        contenders = [soft.minimise(each.network, steps, each.damping) for each in contenders]
-        contenders = sorted(contenders, key=_rank)[:places]
-    best = contenders[0]
-    if objective.loss.classifies and not best.solved and best.cost < NEARLY * objective.weight.sum():
-        sharp = objective.minimise(best.network, SHARPENING)
-        return sharp if sharp.solved else best
+        contenders = sorted(
+            (soft.minimise(each.network, steps, each.damping) for each in contenders), key=_rank
+        )
+        contenders, runners_up = contenders[:places], runners_up + contenders[places:]
+    best, nearly = contenders[0], NEARLY * objective.weight.sum()
+    if objective.loss.classifies and not best.solved:
+        # The best soft node may be of a shape that cannot quite fit, where a runner-up's can.
+        for each in [best, *sorted(runners_up, key=_rank)][:SHARPENED]:
+            if each.cost < nearly and (sharp := objective.minimise(each.network, SHARPENING)).solved:
+                return sharp
     return best
 
 
